@@ -1,0 +1,33 @@
+# Makes the current folder one library, freshet_NAME, and its *_test.cc files one test program,
+# NAME_test. Helpers for tests, in testing/, become freshet_NAME_testing.
+#
+#   freshet_library(NAME [USES libraries...] [PRIVATE libraries...] [TEST_USES libraries...])
+function(freshet_library name)
+  cmake_parse_arguments(arg "" "" "USES;PRIVATE;TEST_USES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cc)
+  list(FILTER sources EXCLUDE REGEX "(_test|/main)\\.cc$")
+  add_library(freshet_${name} STATIC ${sources})
+  target_include_directories(freshet_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(freshet_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
+
+  file(GLOB helpers CONFIGURE_DEPENDS testing/*.cc)
+  if(BUILD_TESTING AND helpers)
+    add_library(freshet_${name}_testing STATIC ${helpers})
+    target_link_libraries(freshet_${name}_testing PUBLIC freshet_${name} GTest::gmock ${arg_TEST_USES})
+    list(APPEND arg_TEST_USES freshet_${name}_testing)
+  endif()
+  freshet_tests(${name} freshet_${name} ${arg_TEST_USES})
+endfunction()
+
+# Makes the current folder's *_test.cc files the test program NAME_test.
+function(freshet_tests name)
+  file(GLOB tests CONFIGURE_DEPENDS *_test.cc)
+  if(NOT BUILD_TESTING OR NOT tests)
+    return()
+  endif()
+  add_executable(${name}_test ${tests})
+  target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  # Test bodies take far longer to optimise than to run.
+  target_compile_options(${name}_test PRIVATE -O0)
+  add_test(NAME ${name} COMMAND ${name}_test)
+endfunction()

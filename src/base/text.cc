@@ -1,0 +1,80 @@
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <numeric>
+
+// simdjson's own header costs seconds to compile.
+namespace simdjson {
+bool validate_utf8(const char* buf, size_t len) noexcept;
+}
+
+namespace freshet {
+namespace {
+
+constexpr size_t kMostQuotedBytes = 80;
+
+bool same_letter(char a, char b) {
+  return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
+}
+
+// Insertions, deletions, replacements and swaps of neighbours, ignoring case.
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> older(b.size() + 1);
+  std::vector<size_t> old(b.size() + 1);
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (size_t i = 1; i <= a.size(); ++i) {
+    older.swap(old);
+    old.swap(row);
+    row[0] = i;
+    for (size_t j = 1; j <= b.size(); ++j) {
+      const size_t replace = old[j - 1] + (same_letter(a[i - 1], b[j - 1]) ? 0 : 1);
+      row[j] = std::min({old[j] + 1, row[j - 1] + 1, replace});
+      if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1])) {
+        row[j] = std::min(row[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string quote(std::string_view text) {
+  size_t size = std::min(text.size(), kMostQuotedBytes);
+  while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
+  const std::string_view shown = text.substr(0, size);
+  const bool valid = is_utf8(shown);
+  std::string out = "'";
+  for (const char letter : shown) {
+    const auto byte = static_cast<unsigned char>(letter);
+    if (byte < 0x20 || byte == 0x7f || (byte >= 0x80 && !valid)) {
+      out += fmt::format("\\x{:02x}", byte);
+    } else {
+      out += letter;
+    }
+  }
+  return out + (size < text.size() ? "...'" : "'");
+}
+
+std::string suggestion(std::string_view given, const std::vector<std::string_view>& names) {
+  if (given.size() > kMostQuotedBytes) return "";
+  size_t best = std::max<size_t>(1, (given.size() + 1) / 3) + 1;
+  std::string_view nearest;
+  for (const std::string_view name : names) {
+    if (name.empty() || name == given || name.size() > 2 * kMostQuotedBytes) continue;
+    const size_t distance = edit_distance(given, name);
+    if (distance < best && distance < std::max(given.size(), name.size())) {
+      best = distance;
+      nearest = name;
+    }
+  }
+  return nearest.empty() ? "" : "; did you mean " + quote(nearest) + "?";
+}
+
+bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+
+}  // namespace freshet

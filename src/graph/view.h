@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/model.h"
+
+// What reads ask for and give: plain copies that may leave the shard's thread. Their numbers are
+// those of the model that they carry.
+
+namespace freshet {
+
+// From a shard-wide counter, which also numbers the feed.
+using Version = uint64_t;
+
+inline constexpr size_t kDefaultLinkPage = 1000;
+inline constexpr size_t kMaxPage = 100'000;
+
+struct NeighbourView {
+  std::string id;
+  Version seen = 0;
+  bool stale = false;
+  std::vector<Value> fields;  // the relation's
+};
+
+// Neighbours are in the order of their ids.
+struct LinkView {
+  LinkId link = 0;
+  size_t count = 0;   // of the whole list
+  bool more = false;  // neighbours follow the last one here
+  std::vector<NeighbourView> neighbours;
+};
+
+struct FieldError {
+  FieldId field = 0;
+  std::string message;
+};
+
+struct NodeView {
+  std::string id;
+  TypeId type = 0;
+  Version version = 0;
+  Version input_version = 0;
+  bool blocked = false;
+  std::vector<Value> fields;  // all of the type's
+  std::vector<FieldError> errors;
+  std::vector<LinkView> links;
+};
+
+enum class WhichLinks : uint8_t { kAll, kOwn, kNone };
+
+struct NodeQuery {
+  std::string id;
+  WhichLinks links = WhichLinks::kAll;
+  size_t link_limit = kDefaultLinkPage;
+};
+
+struct NodeAnswer {
+  ModelPtr model;
+  NodeView node;
+};
+
+struct LinkQuery {
+  std::string id;
+  std::string link;
+  std::string after;  // a neighbour's id, or empty
+  size_t limit = kDefaultLinkPage;
+};
+
+struct LinkAnswer {
+  ModelPtr model;
+  TypeId type = 0;
+  LinkView link;
+};
+
+struct ListQuery {
+  std::string type;   // empty for all
+  std::string where;  // a formula, or empty; needs a type
+  std::string order;  // a field's name, after "-" to descend; empty for the id; needs a type
+  std::string after;  // a cursor, or empty
+  size_t limit = 100;
+  WhichLinks links = WhichLinks::kAll;
+  size_t link_limit = kDefaultLinkPage;
+};
+
+struct ListAnswer {
+  ModelPtr model;
+  std::vector<NodeView> nodes;  // may be fewer than the limit when they are large
+  std::string next;             // a cursor that is safe in a URL, or empty at the end
+  Version position = 0;
+};
+
+struct LookupQuery {
+  std::vector<std::string> ids;
+};
+
+struct LookupAnswer {
+  ModelPtr model;
+  std::vector<std::optional<TypeId>> types;  // for each id, unset if there is no such node
+};
+
+inline constexpr size_t kMaxWhyDepth = 32;
+inline constexpr size_t kMaxWhySteps = 10'000;
+
+struct WhyQuery {
+  std::string id;
+  std::string field;
+  size_t depth = 3;   // levels of inputs to show
+  size_t width = 10;  // neighbours to show on each link
+};
+
+// A value in the tree of inputs behind a field.
+struct WhyStep {
+  size_t depth = 0;  // its inputs are the steps that follow with the next depth
+  std::string id;
+  std::string field;
+  std::string link;      // that it was read across, or empty
+  bool of_link = false;  // a field of the link to `id`, and not of that node
+  Value value;
+  std::string formula;    // empty for an entered field
+  bool blocked = false;   // shows its old value
+  bool repeated = false;  // its inputs stand earlier in the tree
+  size_t omitted = 0;     // inputs left out for depth or width
+};
+
+struct WhyAnswer {
+  std::vector<WhyStep> steps;  // depth first; the first is the field that was asked for
+};
+
+}  // namespace freshet

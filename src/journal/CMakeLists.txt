@@ -1,0 +1,2 @@
+add_library(freshet_journal INTERFACE)
+target_link_libraries(freshet_journal INTERFACE freshet_base)

@@ -1,0 +1,1 @@
+freshet_library(model USES freshet_base PRIVATE tomlplusplus::tomlplusplus)

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/arena.h"
+#include "base/result.h"
+#include "model/literal.h"
+
+namespace freshet {
+
+inline constexpr size_t kMaxBatchActions = 250'000;
+inline constexpr size_t kMaxIdBytes = 1024;
+
+// A run of items in one of a batch's lists.
+struct Run {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  template <typename T>
+  std::span<const T> in(const std::vector<T>& items) const {
+    return std::span<const T>(items).subspan(begin, end - begin);
+  }
+};
+
+struct Assignment {
+  std::string_view name;
+  Literal value;
+};
+
+struct Target {
+  std::string_view to;
+  std::string_view space;       // empty for the batch's own
+  Run fields;                   // in Batch::assignments
+  bool create_missing = false;  // an unknown target is made empty
+};
+
+struct LinkList {
+  std::string_view name;
+  Run targets;  // in Batch::targets
+};
+
+enum class Verb : uint8_t { kCreate, kUpdate, kPut, kLink, kUnlink, kDelete, kDeclared };
+
+struct Action {
+  Verb verb = Verb::kPut;
+  std::string_view node;
+  std::string_view type;  // for create and put; if given otherwise, the node must be of it
+  std::string_view name;  // of a declared action
+  // What the client saw. Unset stands for "*".
+  std::optional<uint64_t> version;
+  std::optional<uint64_t> input_version;
+  Run fields;  // in Batch::assignments; a declared action's payload
+  // In Batch::links. Create, update and put replace each list; link and unlink add and remove
+  // its targets.
+  Run links;
+};
+
+// Actions that apply whole or not at all, by name and not yet checked against a model. The lists
+// are flat so that a large batch takes few allocations.
+struct Batch {
+  std::vector<Action> actions;
+  std::vector<Assignment> assignments;
+  std::vector<LinkList> links;
+  std::vector<Target> targets;
+  Arena arena;  // may hold the text that the views point to
+};
+
+// An id is any UTF-8 text within the limit but "", "." and "..". The same holds for a space's name.
+Status check_id(std::string_view id);
+
+}  // namespace freshet

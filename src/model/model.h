@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+#include "model/expr.h"
+
+namespace freshet {
+
+struct Formula {
+  std::string text;  // as it was written
+  Expr expr;
+};
+
+struct Field {
+  std::string name;
+  Kind kind = Kind::kNull;
+  std::vector<std::string> options;  // of a choice
+  Value initial;                     // an entered field's default, or a formula's start
+  std::optional<Formula> formula;    // set for a derived field; its kind is the field's
+};
+
+// One end of a relation, as a type sees it.
+struct Link {
+  std::string name;  // empty for the far end of a link that names no reverse
+  TypeId to = 0;
+  LinkId opposite = 0;  // the other end, among the links of `to`
+  RelationId relation = 0;
+  bool own = false;   // declared here, and not a reverse
+  bool many = false;  // true of every reverse
+};
+
+// What a declared link and its reverse share.
+struct Relation {
+  TypeId from = 0;
+  LinkId link = 0;  // the declared end, among the links of `from`
+  std::vector<Field> fields;
+};
+
+struct DeclaredAction {
+  struct Setting {
+    FieldId field = 0;  // an entered field
+    Formula value;      // of the field's kind; text for a choice
+  };
+
+  std::string name;
+  std::vector<Field> payload;  // what its formulas may read as payload.NAME
+  std::optional<Formula> require;
+  std::vector<Setting> set;
+};
+
+struct Type {
+  std::string name;
+  std::vector<Field> fields;  // entered, then derived, each in the order of the file
+  std::vector<Link> links;    // own, then reverses, each in the order of the file
+  std::vector<DeclaredAction> actions;
+};
+
+// Checked and immutable, so threads may share it. Stored data refers to types, fields and
+// relations by number, so one text must always give the same numbering.
+struct Model {
+  std::string text;
+  std::vector<Type> types;          // in the order of the file
+  std::vector<Relation> relations;  // by type, then by link
+};
+
+using ModelPtr = std::shared_ptr<const Model>;
+
+// The number of the type, field, link or action with this name.
+template <typename Item>
+std::optional<uint16_t> index_of(const std::vector<Item>& items, std::string_view name) {
+  for (size_t i = 0; i < items.size() && !name.empty(); ++i) {
+    if (items[i].name == name) return static_cast<uint16_t>(i);
+  }
+  return std::nullopt;
+}
+
+// Reads a model from TOML; empty text is a model with no types. A message starts
+// "line L, column C: ". Bad TOML is kMalformed, any other mistake kUnfit or kTooLarge.
+Result<ModelPtr> load_model(std::string_view text);
+
+// Checks a formula that is no part of the model, such as a listing's `where`, against one type.
+// A message starts "column C: ".
+Result<Formula> check_formula(const Model& model, TypeId type, std::string_view text);
+
+}  // namespace freshet

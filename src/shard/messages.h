@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "base/clock.h"
+#include "base/result.h"
+#include "graph/view.h"
+#include "model/action.h"
+
+// What a shard is asked and answers, beside the reads of graph/view.h.
+
+namespace freshet {
+
+// Called once, on any thread, and only when all that it shows is durable. It must not block.
+template <typename T>
+using Reply = std::function<void(Result<T>)>;
+
+inline constexpr size_t kMaxKeyBytes = 256;
+
+struct Write {
+  Batch batch;
+  std::string key;  // makes a retry safe; may be empty
+};
+
+struct LoopView {
+  struct Member {
+    std::string id;
+    std::string field;
+  };
+
+  std::string space;
+  std::vector<Member> cycle;  // the first is the blocked one
+  Time retry_at;
+};
+
+enum class TraceState : uint8_t { kSettled, kBlocked };
+
+struct TraceView {
+  std::string trace;
+  TraceState state = TraceState::kSettled;
+  std::optional<LoopView> loop;  // when blocked
+};
+
+struct WriteAnswer {
+  TraceView trace;
+  // Of each node that an action named and that still exists, once, after the wave.
+  std::vector<std::pair<std::string, Version>> versions;
+};
+
+struct SpaceView {
+  std::string name;
+  std::vector<std::pair<std::string, size_t>> nodes_by_type;
+};
+
+struct ChangeEvent {
+  std::string id;
+  std::string type;
+  Version version = 0;
+  bool created = false;
+  bool deleted = false;
+  std::vector<std::pair<std::string, Value>> changed;  // a value's state may be an error
+  std::vector<std::string> links;                      // own links that changed
+};
+
+struct StaleEvent {
+  std::string id;
+  std::string link;
+  std::string to;
+  bool stale = false;
+};
+
+struct LoopEvent {
+  LoopView loop;
+  bool ended = false;
+};
+
+struct FeedEvent {
+  Version position = 0;
+  std::string trace;
+  std::variant<ChangeEvent, StaleEvent, LoopEvent> what;
+};
+
+// The feed is pulled a page at a time, so a slow reader holds nothing on the shard.
+struct FeedQuery {
+  std::optional<Version> from;      // events after this position; unset for now
+  std::string type;                 // only changes to this type, if not empty
+  std::vector<std::string> fields;  // only changes to these fields, if not empty
+  Duration wait{};                  // how long to wait for an event before answering with none
+};
+
+struct FeedAnswer {
+  std::vector<FeedEvent> events;
+  Version position = 0;  // the next query's `from`
+};
+
+struct ModelAnswer {
+  uint64_t number = 0;  // of the model in force; the same text again keeps it
+};
+
+// Counters since the process started, and gauges, over one shard or summed over all.
+struct Stats {
+  uint64_t batches = 0;
+  uint64_t batches_refused = 0;
+  uint64_t actions = 0;
+  uint64_t evaluations = 0;
+  uint64_t events_merged = 0;
+  uint64_t frames = 0;
+  uint64_t journal_bytes = 0;
+  uint64_t snapshots = 0;
+  uint64_t nodes = 0;  // gauge
+  uint64_t links = 0;  // gauge
+  uint64_t loops = 0;  // gauge
+};
+
+}  // namespace freshet

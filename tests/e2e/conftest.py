@@ -1,0 +1,33 @@
+"""Fixtures for the tests that run the real binary."""
+
+import contextlib
+import itertools
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+import support  # noqa: E402 (pytest rewrites only what is imported after the line above)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def binary_exists():
+    if not os.access(support.BINARY, os.X_OK):
+        pytest.fail(f"{support.BINARY} is missing: use ./run test, or set FRESHET", pytrace=False)
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """`serve(model, *flags)` gives a healthy server with its own folder, until the test ends."""
+    numbers = itertools.count(1)
+    with contextlib.ExitStack() as servers:
+        def start(model=None, *flags):
+            server = support.Server(tmp_path / f"server{next(numbers)}", flags)
+            servers.callback(server.close)
+            server.start()
+            if model is not None:
+                server.put_model(model).ok()
+            return server
+
+        yield start

@@ -11,6 +11,8 @@
 namespace freshet {
 
 inline constexpr size_t kMaxJsonDepth = 64;
+// Bounds memory: a value takes many times the two bytes that can spell it.
+inline constexpr size_t kMaxJsonValues = 8'000'000;
 
 // One value of a parsed document, valid until its parser parses again or ends.
 struct Json {
@@ -31,7 +33,7 @@ class JsonParser {
   JsonParser();
   ~JsonParser();
 
-  // kMalformed names the offset; nesting past kMaxJsonDepth is kTooLarge.
+  // kMalformed names the offset; a text past the limits above is kTooLarge.
   Result<const Json*> parse(std::string_view text);
 
  private:
@@ -39,6 +41,7 @@ class JsonParser {
   std::unique_ptr<Impl> impl_;
 };
 
+// A byte that is not UTF-8 becomes U+FFFD.
 void append_json_string(std::string& out, std::string_view text);
 
 // Without white space, and with each number as it was written.

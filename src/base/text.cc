@@ -3,13 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cctype>
 #include <numeric>
-
-// simdjson's own header costs seconds to compile.
-namespace simdjson {
-bool validate_utf8(const char* buf, size_t len) noexcept;
-}
 
 namespace freshet {
 namespace {
@@ -75,6 +71,11 @@ std::string suggestion(std::string_view given, const std::vector<std::string_vie
   return nearest.empty() ? "" : "; did you mean " + quote(nearest) + "?";
 }
 
-bool is_utf8(std::string_view text) { return simdjson::validate_utf8(text.data(), text.size()); }
+size_t utf8_character_size(std::string_view text) {
+  if (text.empty()) return 0;
+  const auto size = static_cast<size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
+  if (size == 0) return 1;
+  return size <= text.size() && is_utf8(text.substr(0, size)) ? size : 0;
+}
 
 }  // namespace freshet

@@ -23,4 +23,7 @@ std::string suggestion_among(std::string_view given, const Items& items) {
 
 bool is_utf8(std::string_view text);
 
+// The bytes of the character that `text` starts with, or 0 if it does not start with UTF-8.
+size_t utf8_character_size(std::string_view text);
+
 }  // namespace freshet

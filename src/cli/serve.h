@@ -1,0 +1,25 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "base/result.h"
+#include "router/local_router.h"
+
+namespace freshet {
+
+struct ServeOptions {
+  std::string data;
+  std::string http = "127.0.0.1:7400";  // port 0 picks a free one
+  std::string model_file;               // put in force before serving, if not empty
+  std::optional<size_t> shards;
+  size_t snapshot_after_bytes = LocalOptions().snapshot_after_bytes;
+  double feed_retention_seconds =
+      std::chrono::duration<double>(LocalOptions().feed_retention).count();
+};
+
+// Runs the server until SIGINT or SIGTERM. An error means that it could not start.
+Status serve(const ServeOptions& options);
+
+}  // namespace freshet

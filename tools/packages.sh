@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# The Debian 12 packages behind each command of ./run, and how they get installed.
+
+# shellcheck disable=SC2034 # ./run reads the lists.
+{
+  # prometheus-cpp-dev brings in civetweb, which is a plain program and starts no service.
+  readonly BUILD_PACKAGES=(
+    g++ cmake ninja-build pkg-config ccache mold
+    libboost1.81-dev libsimdjson-dev libtomlplusplus-dev libcli11-dev libfmt-dev libspdlog-dev
+    prometheus-cpp-dev libcsv-dev libisal-dev libxxhash-dev
+  )
+  readonly GTEST_PACKAGES=(libgtest-dev libgmock-dev)
+  readonly LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck eslint)
+}
+
+give_up() {
+  printf 'run: %s\n' "$@" >&2
+  exit 1
+}
+
+# Prints those of its arguments that are not installed, one a line.
+missing_packages() {
+  local package
+  for package; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null) =~ \
+      (^|$'\n')installed ]] || echo "$package"
+  done
+}
+
+apt_as_root() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 "$@")
+  if ((EUID == 0)); then
+    "${command[@]}"
+  elif command -v sudo >/dev/null; then
+    sudo "${command[@]}"
+  else
+    give_up "this needs root, and there is no sudo. Run this as root, and then try again:" \
+      "  apt-get $*"
+  fi
+}
+
+have_package_lists() {
+  # shellcheck disable=SC2016 # apt expands it.
+  [[ -n $(apt-get indextargets --format '$(FILENAME)' 'Created-By: Packages' 2>/dev/null) ]]
+}
+
+fetch_package_lists() {
+  [[ -z ${FRESHET_NO_INSTALL:-} ]] || return 0
+  apt_as_root update
+}
+
+install_packages() {
+  [[ -z ${FRESHET_NO_INSTALL:-} ]] || return 0
+  local own_way="Install their equivalents yourself, and run again with FRESHET_NO_INSTALL=1."
+  command -v apt-get >/dev/null ||
+    give_up "this system has no apt. On Debian 12, these packages would be installed:" \
+      "  $*" "$own_way"
+
+  local wanted
+  mapfile -t wanted < <(missing_packages "$@")
+  ((${#wanted[@]} > 0)) || return 0
+  echo "Installing ${wanted[*]}"
+
+  # --no-remove: a conflict with something that is installed is for its owner to settle.
+  local install=(install --yes --no-install-recommends --no-remove "${wanted[@]}")
+  # Lists that are there may be too old, which shows only when a download fails.
+  if have_package_lists && apt_as_root "${install[@]}"; then
+    return 0
+  fi
+  if ! { fetch_package_lists && apt_as_root "${install[@]}"; }; then
+    give_up "apt could not install these Debian 12 packages; its reason is above:" \
+      "  ${wanted[*]}" "$own_way"
+  fi
+}

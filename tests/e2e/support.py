@@ -7,9 +7,13 @@ import re
 import signal
 import subprocess
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 from urllib.parse import quote, urlencode
+
+Json = dict[str, Any]
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("FRESHET", ROOT / "build/release/freshet")).resolve()
@@ -21,7 +25,7 @@ LISTENING = re.compile(r"listening on http://(\S+):(\d+)")
 SANITIZER_REPORT = re.compile(r"(?:ERROR|WARNING|SUMMARY): \w+Sanitizer|:\d+: runtime error: ")
 
 
-def wait_for(condition, what):
+def wait_for(condition: Callable[[], Any], what: str) -> Any:
     """Gives the first true value of `condition()`."""
     give_up_at = time.monotonic() + PATIENCE_SECONDS
     while not (outcome := condition()):
@@ -30,7 +34,8 @@ def wait_for(condition, what):
     return outcome
 
 
-def freshet(*arguments, check=True, **options):
+def freshet(*arguments: object, check: bool = True,
+            **options: Any) -> subprocess.CompletedProcess[Any]:
     """Runs a command to its end. It must succeed unless `check` is false, and never crash."""
     options = {"text": True, "timeout": PATIENCE_SECONDS, **options}
     result = subprocess.run([BINARY, *map(str, arguments)], capture_output=True, **options)
@@ -40,22 +45,22 @@ def freshet(*arguments, check=True, **options):
     return result
 
 
-def rows_by_id(jsonl, **options):
+def rows_by_id(jsonl: str, **options: Any) -> dict[str, Json]:
     """Parses the JSON Lines of `export` or `eval`. The options are those of json.loads."""
     rows = (json.loads(line, **options) for line in jsonl.split("\n") if line)
     return {row["id"]: row for row in rows}
 
 
-def put(node, type_name, links=None, **fields):
+def put(node: str, type_name: str, links: Json | None = None, **fields: Any) -> Json:
     return {"do": "put", "node": node, "type": type_name, "fields": fields, "links": links or {}}
 
 
-def edit(node, links=None, **fields):
+def edit(node: str, links: Json | None = None, **fields: Any) -> Json:
     """An update of whatever version the node has."""
     return {"do": "update", "node": node, "version": "*", "fields": fields, "links": links or {}}
 
 
-def remove(node):
+def remove(node: str) -> Json:
     return {"do": "delete", "node": node, "version": "*"}
 
 
@@ -66,52 +71,53 @@ class Response:
     body: bytes
 
     @property
-    def text(self):
+    def text(self) -> str:
         return self.body.decode()
 
-    def json(self, **options):
+    def json(self, **options: Any) -> Any:
         return json.loads(self.body, **options)
 
-    def ok(self):
+    def ok(self) -> Any:
         """The JSON body of a request that must have succeeded."""
         assert self.status == 200, f"{self.status}: {self.text[:500]}"
         return self.json()
 
-    def problem(self, status):
+    def problem(self, status: int) -> str:
         """The `detail` of a request that must have been refused with this status."""
         assert self.status == status, f"{self.status}: {self.text[:500]}"
         assert self.headers.get_content_type() == "application/problem+json"
-        return self.json()["detail"]
+        return str(self.json()["detail"])
 
 
 @dataclass
 class Event:
     kind: str
     id: str | None
-    data: dict
+    data: Json
 
 
 class Feed:
     """An open stream of server-sent events."""
 
-    def __init__(self, connection, path, headers):
+    def __init__(self, connection: http.client.HTTPConnection, path: str,
+                 headers: dict[str, str]) -> None:
         self._connection = connection
         connection.request("GET", path, headers=headers)
         self._stream = connection.getresponse()
         assert self._stream.status == 200, self._stream.read()
         assert self._stream.headers.get_content_type() == "text/event-stream"
 
-    def __enter__(self):
+    def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception):
+    def __exit__(self, *exception: object) -> None:
         self._stream.close()
         self._connection.close()
 
-    def next(self):
+    def next(self) -> Event:
         """Waits for the next event that has data, past comments and keep-alives."""
         give_up_at = time.monotonic() + PATIENCE_SECONDS
-        parts = {}
+        parts: dict[str, str] = {}
         while line := self._stream.readline():
             assert time.monotonic() < give_up_at, "gave up waiting for an event"
             if line.strip():
@@ -124,7 +130,7 @@ class Feed:
                 parts = {}
         raise AssertionError("the feed ended")
 
-    def until(self, is_last):
+    def until(self, is_last: Callable[[Event], object]) -> list[Event]:
         """The events up to and including the first for which `is_last` holds."""
         events = [self.next()]
         while not is_last(events[-1]):
@@ -135,19 +141,20 @@ class Feed:
 class Client:
     """One kept-alive connection. Each thread needs its own."""
 
-    def __init__(self, port=None):
+    def __init__(self, port: int = 0) -> None:
         self.port = port
-        self._connection = None
+        self._connection: http.client.HTTPConnection | None = None
 
-    def connect(self):
+    def connect(self) -> http.client.HTTPConnection:
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS)
 
-    def disconnect(self):
+    def disconnect(self) -> None:
         if self._connection:
             self._connection.close()
         self._connection = None
 
-    def request(self, method, path, body=None, headers=None):
+    def request(self, method: str, path: str, body: Json | str | bytes | None = None,
+                headers: dict[str, str] | None = None) -> Response:
         """Sends a dict as JSON, and text or bytes as they are. Never retries."""
         if isinstance(body, dict):
             body = json.dumps(body)
@@ -163,36 +170,36 @@ class Client:
             self.disconnect()
             raise
 
-    def get(self, path, **query):
+    def get(self, path: str, **query: object) -> Response:
         return self.request("GET", f"{path}?{urlencode(query)}" if query else path)
 
-    def put_model(self, toml, force=False):
+    def put_model(self, toml: str, force: bool = False) -> Response:
         path = "/v1/model?force=true" if force else "/v1/model"
         return self.request("PUT", path, toml, {"Content-Type": "application/toml"})
 
-    def send(self, *actions, space="main", **options):
+    def send(self, *actions: Json, space: str = "main", **options: Any) -> Response:
         """Posts one batch, and gives the response whatever it is."""
         path = f"/v1/spaces/{quote(space, safe='')}/actions"
         return self.request("POST", path, {"actions": actions, **options})
 
-    def apply(self, *actions, **options):
+    def apply(self, *actions: Json, **options: Any) -> Any:
         """Posts one batch that must settle, and gives the reply."""
         reply = self.send(*actions, **options).ok()
         assert reply["state"] == "settled", reply
         return reply
 
-    def get_node(self, node, space="main"):
+    def get_node(self, node: str, space: str = "main") -> Response:
         return self.get(f"/v1/spaces/{quote(space, safe='')}/nodes/{quote(node, safe='')}")
 
-    def node(self, node, space="main"):
+    def node(self, node: str, space: str = "main") -> Any:
         return self.get_node(node, space).ok()
 
-    def fields(self, node, space="main"):
+    def fields(self, node: str, space: str = "main") -> Any:
         return self.node(node, space)["fields"]
 
-    def nodes(self, space="main", **query):
+    def nodes(self, space: str = "main", **query: object) -> dict[str, Json]:
         """Every page of a listing, as a dict by id."""
-        found = {}
+        found: dict[str, Json] = {}
         query = {"limit": 5000, **query}
         while True:
             page = self.get(f"/v1/spaces/{quote(space, safe='')}/nodes", **query).ok()
@@ -201,18 +208,19 @@ class Client:
                 return found
             query["after"] = page["next"]
 
-    def column(self, field, **query):
+    def column(self, field: str, **query: Any) -> Json:
         """One field of every listed node, as a dict by id."""
         return {id_: node["fields"][field] for id_, node in self.nodes(**query).items()}
 
-    def feed(self, start=None, space="main", headers=None, **query):
+    def feed(self, start: object = None, space: str = "main",
+             headers: dict[str, str] | None = None, **query: object) -> Feed:
         """Opens the change feed after the position `start`. Use it in a `with`."""
         if start is not None:
             query["from"] = start
         path = f"/v1/spaces/{quote(space, safe='')}/changes?{urlencode(query)}"
         return Feed(self.connect(), path, headers or {})
 
-    def metric(self, name):
+    def metric(self, name: str) -> float:
         """The sum of a Prometheus metric over its labels."""
         samples = re.findall(rf"^{name}(?:{{.*}})? (\S+)$", self.get("/metrics").text, re.M)
         assert samples, f"/metrics has no {name}"
@@ -222,23 +230,23 @@ class Client:
 class Server(Client):
     """A `freshet serve` process on a free loopback port, and a client of it."""
 
-    def __init__(self, folder, flags=()):
+    def __init__(self, folder: Path, flags: Iterable[object] = ()) -> None:
         super().__init__()
         folder.mkdir(parents=True)
         self.data = folder / "data"
         self.flags = [str(flag) for flag in flags]
-        self.process = None
+        self.process: subprocess.Popen[bytes] | None = None
         self._log = folder / "server.log"
 
     @property
-    def url(self):
+    def url(self) -> str:
         return f"http://127.0.0.1:{self.port}"
 
-    def log(self):
+    def log(self) -> str:
         """All that the server has printed, over all its starts."""
         return self._log.read_text(errors="replace") if self._log.exists() else ""
 
-    def start(self):
+    def start(self) -> None:
         """Returns once the server is healthy. Each start may take another port."""
         assert self.process is None, "the server is running"
         earlier = len(self.log())
@@ -247,50 +255,52 @@ class Server(Client):
                 [BINARY, "serve", "--data", self.data, "--http", "127.0.0.1:0", *self.flags],
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log)
 
-        def address():
-            self._assert_running()
+        def address() -> re.Match[str] | None:
+            self.running()
             text = self.log()
             return LISTENING.search(text, earlier, text.rfind("\n"))
 
         self.port = int(wait_for(address, "the server's address")[2])
         wait_for(lambda: self.get("/v1/health").status == 200, "the server's health")
 
-    def kill(self):
+    def kill(self) -> None:
         """Ends the server as `kill -9` does."""
         self._end(signal.SIGKILL, expected_code=-signal.SIGKILL)
 
-    def stop(self, how=signal.SIGTERM):
+    def stop(self, how: int = signal.SIGTERM) -> None:
         """Asks the server to stop, which it must do cleanly."""
         self._end(how, expected_code=0)
 
-    def restart(self):
+    def restart(self) -> None:
         """Kills the server, and starts it on what that left in its folder."""
         self.kill()
         self.start()
 
-    def close(self):
+    def close(self) -> None:
         """Fails if the server died by itself, cannot stop, or printed a sanitizer's report."""
         if self.process:
             self.stop()
         assert not SANITIZER_REPORT.search(self.log()), self.log()
 
-    def client(self):
+    def client(self) -> Client:
         """Another connection, good until the next start."""
         return Client(self.port)
 
-    def cli(self, *arguments, **options):
+    def cli(self, *arguments: object, **options: Any) -> subprocess.CompletedProcess[Any]:
         """Runs a command against this server."""
         return freshet(*arguments, "--url", self.url, **options)
 
-    def _assert_running(self):
+    def running(self) -> subprocess.Popen[bytes]:
+        """The process, which must be alive."""
+        assert self.process, "the server is not started"
         if (code := self.process.poll()) is not None:
             self.process = None
             raise AssertionError(f"the server ended by itself with {code}:\n{self.log()[-4000:]}")
+        return self.process
 
-    def _end(self, how, expected_code):
+    def _end(self, how: int, expected_code: int) -> None:
         self.disconnect()
-        self._assert_running()
-        process, self.process = self.process, None
+        process, self.process = self.running(), None
         process.send_signal(how)
         try:
             code = process.wait(PATIENCE_SECONDS)

@@ -65,7 +65,7 @@ class SimDisk final : public Disk {
   // These look at and damage files behind the program's back, and are not write points.
   std::map<std::string, std::string> files() const;  // the bytes at each path
   void flip(const std::string& path, uint64_t offset, uint8_t bits = 0xff);
-  void put(const std::string& path, std::string bytes);
+  void put(const std::string& path, const std::string& bytes);
 
  private:
   class OpenFile;

@@ -1,0 +1,1 @@
+freshet_library(platform USES freshet_base Threads::Threads PRIVATE spdlog::spdlog)

@@ -1,0 +1,1 @@
+freshet_library(stream_log USES freshet_base TEST_USES freshet_base_testing)

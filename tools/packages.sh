@@ -27,16 +27,14 @@ missing_packages() {
   done
 }
 
+can_be_root() {
+  [[ $(id -u) == 0 ]] || command -v sudo >/dev/null
+}
+
 apt_as_root() {
   local command=(env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=120 "$@")
-  if ((EUID == 0)); then
-    "${command[@]}"
-  elif command -v sudo >/dev/null; then
-    sudo "${command[@]}"
-  else
-    give_up "this needs root, and there is no sudo. Run this as root, and then try again:" \
-      "  apt-get $*"
-  fi
+  [[ $(id -u) == 0 ]] || command=(sudo "${command[@]}")
+  "${command[@]}"
 }
 
 have_package_lists() {
@@ -46,6 +44,7 @@ have_package_lists() {
 
 fetch_package_lists() {
   [[ -z ${FRESHET_NO_INSTALL:-} ]] || return 0
+  can_be_root || give_up "there are no package lists, and no sudo. Run apt-get update as root."
   apt_as_root update
 }
 
@@ -59,6 +58,9 @@ install_packages() {
   local wanted
   mapfile -t wanted < <(missing_packages "$@")
   ((${#wanted[@]} > 0)) || return 0
+  can_be_root ||
+    give_up "packages are missing, and there is no sudo. Run this as root, and then try again:" \
+      "  apt-get update && apt-get install --no-install-recommends ${wanted[*]}"
   echo "Installing ${wanted[*]}"
 
   # --no-remove: a conflict with something that is installed is for its owner to settle.

@@ -165,11 +165,12 @@ Result<std::vector<std::string>> StreamJournal::read(Position from, size_t max_b
   size_t bytes = 0;
   const auto wants_more = [&] { return records.empty() || bytes < max_bytes; };
   while (wants_more()) {
-    FRESHET_ASSIGN(auto reader, reader_at(from + records.size(), max_bytes - bytes));
+    const Position next = from + records.size();
+    FRESHET_ASSIGN(auto reader, reader_at(next, max_bytes - bytes));
     if (!reader) break;
     while (wants_more() && !reader->done()) {
       FRESHET_ASSIGN(const Entry entry, reader->next());
-      if (entry.message && entry.message->partition.sequence >= PartitionSequence{from}) {
+      if (entry.message && entry.message->partition.sequence >= PartitionSequence{next}) {
         bytes += records.emplace_back(entry.message->payload).size();
       }
     }

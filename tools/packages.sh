@@ -18,12 +18,12 @@ give_up() {
   exit 1
 }
 
-# Prints those of its arguments that are not installed, one a line.
+# Prints those of its arguments that are not installed.
 missing_packages() {
   local package
   for package; do
     [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$package" 2>/dev/null) =~ \
-      (^|$'\n')installed ]] || echo "$package"
+      (^|$'\n')installed ]] || printf '%s ' "$package"
   done
 }
 
@@ -56,7 +56,7 @@ install_packages() {
       "  $*" "$own_way"
 
   local wanted
-  mapfile -t wanted < <(missing_packages "$@")
+  read -ra wanted <<<"$(missing_packages "$@")"
   ((${#wanted[@]} > 0)) || return 0
   can_be_root ||
     give_up "packages are missing, and there is no sudo. Run this as root, and then try again:" \

@@ -1,0 +1,1 @@
+freshet_library(table USES freshet_model PRIVATE ${CSV_LIBRARY})

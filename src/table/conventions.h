@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "model/kinds.h"
+#include "table/layout.h"
+#include "table/options.h"
+
+namespace freshet {
+
+// Decides what 1.234 and 01/02/2026 mean: by a flag, else by the cells in their column that can be
+// read in only one way, else by those in the whole file. It never guesses.
+class Conventions {
+ public:
+  // `point_is_usual` holds where a decimal comma would be out of place: between commas, or in JSON.
+  Conventions(size_t columns, TableOptions options, bool point_is_usual)
+      : options_(std::move(options)), point_is_usual_(point_is_usual), columns_(columns) {}
+
+  // Every cell is shown here before any is read. Texts are trimmed and not empty.
+  void observe(const Column& column, std::string_view text, size_t line);
+
+  // In JSON's syntax.
+  Result<std::string> number(const Column& column, std::string_view text) const;
+  // In ISO 8601, as a date or a datetime by the column's kind.
+  Result<std::string> date(const Column& column, std::string_view text) const;
+
+ private:
+  struct Witness {
+    size_t line = 0;  // 0 if there is none
+    std::string text;
+  };
+
+  // For each of two readings, the first cell that allows only that one.
+  struct Evidence {
+    std::array<Witness, 2> only;
+
+    void note(bool first_fits, bool second_fits, std::string_view text, size_t line);
+    // The reading that all the evidence is for.
+    std::optional<size_t> verdict() const;
+    // The earlier witness against this reading, if there is one.
+    const Witness* against(size_t reading) const;
+  };
+
+  struct ColumnEvidence {
+    Evidence reading;
+    Witness currency;
+  };
+
+  Result<DecimalMark> mark_for(const Column& column, std::string_view text) const;
+  Result<DateOrder> order_for(const Column& column, std::string_view text) const;
+
+  TableOptions options_;
+  bool point_is_usual_;
+  std::vector<ColumnEvidence> columns_;
+  Evidence marks_;   // of the whole file, by DecimalMark
+  Evidence orders_;  // by DateOrder
+};
+
+constexpr bool is_date_kind(Kind kind) { return kind == Kind::kDate || kind == Kind::kDatetime; }
+
+}  // namespace freshet

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/result.h"
+
+namespace freshet {
+
+struct Place {
+  std::string_view file;
+  size_t line = 0;          // physical, from 1; 0 for the whole file
+  std::string_view column;  // empty for the whole row
+};
+
+// What checking tables found. Problems stop the tables from being applied; warnings do not.
+class Report {
+ public:
+  static constexpr size_t kMostShown = 20;
+
+  void problem(const Place& place, std::string_view message);
+  void warn(const Place& place, std::string_view message);
+  // Says whether this is the first time that `topic` has come up for the place's file and column,
+  // for a warning that would otherwise be given on every row.
+  bool is_first(const Place& place, std::string_view topic);
+
+  // Fails with the first problems, a line each, and their count.
+  Status status() const;
+  std::vector<std::string> warnings() const;
+
+ private:
+  struct Notes {
+    std::vector<std::string> shown;
+    size_t count = 0;
+
+    void add(const Place& place, std::string_view message);
+  };
+
+  Notes problems_;
+  Notes warnings_;
+  std::set<std::string> topics_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,111 @@
+#include "table/spelling.h"
+
+#include <algorithm>
+#include <array>
+
+namespace freshet {
+namespace {
+
+constexpr std::array<std::string_view, 10> kSpaces{
+    " ", "\t", "\r", "\n", "\u00a0", "\u2007", "\u2009", "\u200b", "\u202f", kByteOrderMark};
+
+constexpr bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
+
+bool eat_last_space(std::string_view& text) {
+  if (text.empty() || is_visible_ascii(text.back())) return false;
+  const auto* space = std::ranges::find_if(kSpaces, [&](auto s) { return text.ends_with(s); });
+  if (space == kSpaces.end()) return false;
+  text.remove_suffix(space->size());
+  return true;
+}
+
+// The size of the text in quotes that `text` starts with, quotes included, or 0.
+size_t quoted_size(std::string_view text) {
+  if (!text.starts_with('"')) return 0;
+  size_t at = text.find('"', 1);
+  while (at != std::string_view::npos && text.substr(at, 2) == "\"\"") at = text.find('"', at + 2);
+  return at == std::string_view::npos ? 0 : at + 1;
+}
+
+SpelledId unquote_id(std::string_view text, Arena& arena) {
+  if (text.empty() || quoted_size(text) != text.size()) return {text, false};
+  std::string id;
+  for (size_t i = 1; i + 1 < text.size(); i += text[i] == '"' ? 2 : 1) id += text[i];
+  return {arena.copy(id), true};
+}
+
+}  // namespace
+
+std::string_view eat_digits(std::string_view& text) {
+  size_t size = 0;
+  while (size < text.size() && is_ascii_digit(text[size])) ++size;
+  const std::string_view digits = text.substr(0, size);
+  text.remove_prefix(size);
+  return digits;
+}
+
+bool eat_space(std::string_view& text) {
+  if (text.empty() || is_visible_ascii(text.front())) return false;
+  return std::ranges::any_of(kSpaces, [&](auto space) { return eat(text, space); });
+}
+
+std::string_view trim_spaces(std::string_view text) {
+  while (eat_space(text) || eat_last_space(text)) {
+  }
+  return text;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (is_ascii_letter(c)) c |= 0x20;
+  }
+  return lower;
+}
+
+std::string name_key(std::string_view name) {
+  std::string key;
+  while (!name.empty()) {
+    if (eat_space(name) || eat(name, "_") || eat(name, "-")) continue;
+    key += name.front();
+    name.remove_prefix(1);
+  }
+  return ascii_lower(key);
+}
+
+// Text that looks guarded already is guarded again, so that reading can always take one off.
+bool needs_guard(std::string_view text) {
+  const size_t first = text.find_first_not_of('\'');
+  return first != std::string_view::npos &&
+         std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+}
+
+std::string_view without_guard(std::string_view cell) {
+  return cell.starts_with('\'') && needs_guard(cell) ? cell.substr(1) : cell;
+}
+
+bool needs_id_quotes(std::string_view id) {
+  return id.starts_with('"') || trim_spaces(id).size() != id.size();
+}
+
+void append_in_quotes(std::string& out, std::string_view text) {
+  out += '"';
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+SpelledId read_id(std::string_view cell, Arena& arena) {
+  return unquote_id(without_guard(trim_spaces(cell)), arena);
+}
+
+void read_id_list(std::string_view cell, Arena& arena, std::vector<std::string_view>& ids) {
+  std::string_view rest = without_guard(trim_spaces(cell));
+  while (!rest.empty()) {
+    const size_t end = std::min(rest.find('|', quoted_size(rest)), rest.size());
+    const std::string_view item = trim_spaces(rest.substr(0, end));
+    if (!item.empty()) ids.push_back(unquote_id(item, arena).id);
+    rest = trim_spaces(rest.substr(std::min(end + 1, rest.size())));
+  }
+}
+
+}  // namespace freshet

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/action.h"
+#include "table/cell_reader.h"
+#include "table/footer.h"
+#include "table/ledger.h"
+#include "table/rows.h"
+
+namespace freshet {
+
+// Takes each batch, and how many rows it stands for.
+using BatchSink = std::function<Status(Batch batch, size_t rows)>;
+
+// One file, read in three passes: survey, check and emit. Tables that share a ledger must all
+// finish one step before any starts the next.
+class Table {
+ public:
+  // `number`, from 1, tells it from the other tables that share the ledger.
+  Table(TableFile file, const TableOptions& options, uint32_t number, Ledger& ledger);
+
+  // Enters the ids in the ledger, and gathers evidence on how numbers and dates are written.
+  Status survey();
+  // Takes back as data any footer that a link points to.
+  void settle_footers();
+  Status check(Report& report);
+  // For a table that passed its check.
+  Status emit(const BatchSink& sink);
+
+  const Layout& layout() const { return file_.layout; }
+  // As counted by the check.
+  size_t rows() const { return rows_; }
+
+ private:
+  class Checker;
+
+  struct Footer {
+    size_t line = 0;
+    std::string id;  // may be empty
+  };
+
+  Status read_rows(Report& report, const RowVisitor& visit) const;
+  bool is_footer(const Row& row) const;
+  // The ids in a cell that has a link's targets, valid until the next call.
+  Result<std::span<const std::string_view>> targets_of(const Cell& cell);
+
+  void survey_row(const Row& row);
+  void enter_node(std::string_view id);
+
+  Status add_actions(const Row& row, Batch& batch);
+  Status add_link_list(const Cell& cell, Run fields, Batch& batch);
+
+  TableFile file_;
+  bool create_missing_;
+  uint32_t number_;
+  Ledger& ledger_;
+  CellReader cells_;
+  FooterFinder footer_finder_;
+  std::vector<Footer> footers_;
+  size_t rows_ = 0;
+  Arena scratch_;  // lasts for one row
+  std::vector<std::string_view> targets_;
+};
+
+}  // namespace freshet

@@ -1,0 +1,130 @@
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "base/text.h"
+#include "table/table.h"
+
+namespace freshet {
+
+class Table::Checker {
+ public:
+  Checker(Table& table, Report& report) : table_(table), layout_(table.layout()), report_(report) {}
+
+  void check(const Row& row) {
+    line_ = row.line;
+    table_.scratch_.clear();
+    if (table_.is_footer(row)) {
+      report_.warn(place(), fmt::format("skipped as a footer: {}; if it is data, move it up",
+                                        quote(row.shape.first_text)));
+      return;
+    }
+    ++table_.rows_;
+    const Result<SpelledId> key = read_key_cell(row.cell_of(0), table_.scratch_);
+    note(layout_.columns[0], key.ok() ? check_node(row, *key) : key.error());
+    for (const Cell& cell : row.cells) {
+      if (cell.column->field != nullptr) note(*cell.column, check_field(cell));
+      if (cell.column->link != nullptr) check_targets(cell);
+    }
+    if (layout_.link != nullptr && key.ok()) note(layout_.columns[1], claim_link(row, key->id));
+  }
+
+ private:
+  Place place(std::string_view column = {}) const { return {table_.file_.name, line_, column}; }
+
+  void note(const Column& column, const Status& status) {
+    if (!status.ok()) report_.problem(place(column.name), status.error().message);
+  }
+
+  std::string_view name_of_type(TypeId type) const { return layout_.model->types[type].name; }
+
+  // The ledger's entry for a node that must be of this type.
+  Result<Ledger::Entry*> node_of_type(std::string_view id, TypeId type) {
+    Ledger::Entry* entry = table_.ledger_.find(id);
+    if (entry == nullptr) return fail(ErrorKind::kConflict, "the file changed while it was read");
+    if (entry->origin == Ledger::Origin::kMissing && !table_.create_missing_) {
+      return fail(ErrorKind::kUnknown,
+                  "there is no {} with the id {}; add a row for it, or give --create-missing to "
+                  "make it empty",
+                  name_of_type(type), quote(id));
+    }
+    if (entry->type == type) return entry;
+    const bool exists = entry->origin == Ledger::Origin::kExisting;
+    return fail(ErrorKind::kConflict, "{} has the type {} {}, but here it must have the type {}",
+                quote(id), name_of_type(entry->type), exists ? "on the server" : "elsewhere",
+                name_of_type(type));
+  }
+
+  Status check_node(const Row& row, const SpelledId& key) {
+    FRESHET_ASSIGN(Ledger::Entry * entry, node_of_type(key.id, layout_.type));
+    if (layout_.link != nullptr) return {};
+    if (entry->claiming_table == table_.number_) {
+      return fail(ErrorKind::kConflict, "duplicate id {}: line {} has it too", quote(key.id),
+                  entry->claiming_line);
+    }
+    entry->claiming_table = table_.number_;
+    entry->claiming_line = line_;
+    if (row.cell_of(0)->json == nullptr && !key.quoted && is_total_label(key.id)) {
+      report_.warn(place(), fmt::format("{} is read as a node; remove the row if it only adds up "
+                                        "others",
+                                        quote(key.id)));
+    }
+    return {};
+  }
+
+  Status check_field(const Cell& cell) {
+    const Place here = place(cell.column->name);
+    if (CellReader::is_blank_marker(cell) && report_.is_first(here, "marker")) {
+      report_.warn(here, fmt::format("{} is read as a blank, here and below", quote(cell.text)));
+    }
+    FRESHET_TRY(table_.cells_.read(cell, table_.scratch_));
+    return {};
+  }
+
+  void check_targets(const Cell& cell) {
+    const auto targets = table_.targets_of(cell);
+    if (!targets.ok()) return note(*cell.column, targets.error());
+    for (const std::string_view target : *targets) {
+      const auto entry = node_of_type(target, cell.column->link->to);
+      if (!entry.ok()) note(*cell.column, entry.error());
+    }
+  }
+
+  // In a table of links, each pair comes once, and so does each `from` of a single link.
+  Status claim_link(const Row& row, std::string_view from) {
+    const Cell* cell = row.cell_of(1);
+    const Result<SpelledId> to = read_key_cell(cell, table_.scratch_);
+    if (!to.ok()) return cell == nullptr ? to.error() : Status();  // else check_targets said it
+
+    const bool many = layout_.link->many;
+    const Ends ends{table_.ledger_.find(from), many ? table_.ledger_.find(to->id) : nullptr};
+    const auto [claim, is_new] = link_lines_.emplace(ends, line_);
+    if (is_new) return {};
+    if (many) {
+      return fail(ErrorKind::kConflict, "duplicate link from {} to {}: line {} has it too",
+                  quote(from), quote(to->id), claim->second);
+    }
+    return fail(ErrorKind::kConflict, "this link takes one target, and line {} gives {} one too",
+                claim->second, quote(from));
+  }
+
+  // The ledger gains no entries during the check, so they stay in place.
+  using Ends = std::pair<const Ledger::Entry*, const Ledger::Entry*>;
+
+  Table& table_;
+  const Layout& layout_;
+  Report& report_;
+  size_t line_ = 0;
+  boost::unordered_flat_map<Ends, size_t> link_lines_;
+};
+
+Status Table::check(Report& report) {
+  Checker checker(*this, report);
+  const Status status = read_rows(report, [&](const Row& row) -> Status {
+    checker.check(row);
+    return {};
+  });
+  if (!status.ok()) return status.error().at(file_.name);
+  if (rows_ == 0) report.warn({file_.name}, "no rows were read");
+  return {};
+}
+
+}  // namespace freshet

@@ -1,0 +1,173 @@
+#include "freshet/connection.h"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/buffer_body.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/span_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <limits>
+
+namespace freshet::sdk {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using boost::system::error_code;
+
+constexpr std::chrono::seconds kConnectTimeout(10);
+constexpr size_t kPieceBytes = 64 << 10;
+
+// A socket whose every wait is bounded, in the shape that Beast's blocking calls take.
+class TimedSocket {
+ public:
+  bool is_open() const { return socket_.is_open(); }
+  void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
+
+  void close() {
+    error_code ignored;
+    socket_.close(ignored);
+  }
+
+  error_code connect(const Url& url) {
+    error_code error;
+    for (const auto& entry : asio::ip::tcp::resolver(io_).resolve(url.host, url.port, error)) {
+      close();
+      socket_.async_connect(entry.endpoint(), [&](error_code result) { error = result; });
+      wait(kConnectTimeout, error);
+      if (!error) return socket_.set_option(asio::ip::tcp::no_delay(true), error);
+    }
+    close();
+    return error;
+  }
+
+  template <typename Buffers>
+  size_t read_some(const Buffers& buffers, error_code& error) {
+    socket_.async_read_some(asio::mutable_buffer(*asio::buffer_sequence_begin(buffers)),
+                            Done{this, &error});
+    wait(timeout_, error);
+    return moved_;
+  }
+
+  template <typename Buffers>
+  size_t write_some(const Buffers& buffers, error_code& error) {
+    socket_.async_write_some(buffers, Done{this, &error});
+    wait(timeout_, error);
+    return moved_;
+  }
+
+  // Beast's stream concept names these throwing forms too, though it never calls them.
+  template <typename Buffers>
+  size_t read_some(const Buffers& buffers);
+  template <typename Buffers>
+  size_t write_some(const Buffers& buffers);
+
+ private:
+  struct Done {
+    TimedSocket* socket;
+    error_code* error;
+
+    void operator()(error_code result, size_t bytes) const {
+      *error = result;
+      socket->moved_ = bytes;
+    }
+  };
+
+  void wait(std::chrono::milliseconds timeout, error_code& error) {
+    io_.restart();
+    io_.run_for(timeout);
+    if (io_.stopped()) return;
+    close();
+    io_.run();
+    error = asio::error::timed_out;
+  }
+
+  asio::io_context io_{1};
+  asio::ip::tcp::socket socket_{io_};
+  std::chrono::milliseconds timeout_{};
+  size_t moved_ = 0;
+};
+
+}  // namespace
+
+class Connection::Impl {
+ public:
+  explicit Impl(Url url) : url_(std::move(url)) { buffer_.reserve(kPieceBytes); }
+
+  Response send(const Request& request, const BodyReader& reader) {
+    if (!socket_.is_open()) {
+      buffer_.clear();
+      if (const error_code error = socket_.connect(url_)) {
+        return {Failure::kUnreachable, error.message()};
+      }
+    }
+    socket_.set_timeout(request.timeout);
+    const error_code unsent = write(request);
+    // A server may answer, and hang up, before it has taken all of a body that it refuses.
+    Response response;
+    const error_code error = unsent == asio::error::timed_out ? unsent : read(response, reader);
+    if (unsent || error) socket_.close();
+    if (error) {
+      response.failure = error == asio::error::timed_out ? Failure::kTimedOut : Failure::kDropped;
+      response.reason = error.message();
+    }
+    return response;
+  }
+
+ private:
+  error_code write(const Request& request) {
+    http::request<http::span_body<const char>> message;
+    message.method_string(request.method);
+    message.target(url_.prefix + request.target);
+    message.set(http::field::host, url_.authority);
+    if (request.method != "GET") message.set(http::field::content_type, request.content_type);
+    message.body() = {request.body.data(), request.body.size()};
+    message.prepare_payload();
+    error_code error;
+    http::write(socket_, message, error);
+    return error;
+  }
+
+  error_code read(Response& response, const BodyReader& reader) {
+    http::response_parser<http::buffer_body> parser;
+    parser.body_limit(std::numeric_limits<uint64_t>::max());
+    error_code error;
+    http::read_header(socket_, buffer_, parser, error);
+    if (error) return error;
+    response.status = parser.get().result_int();
+
+    bool wanted = true;
+    while (wanted && !parser.is_done()) {
+      auto& body = parser.get().body();
+      body.data = piece_.data();
+      body.size = piece_.size();
+      http::read_some(socket_, buffer_, parser, error);
+      if (error && error != http::error::need_buffer) return error;
+      const std::string_view piece(piece_.data(), piece_.size() - body.size);
+      if (!reader || response.status != 200) {
+        response.body += piece;
+      } else if (!piece.empty()) {
+        wanted = reader(piece);
+      }
+    }
+    if (!parser.is_done() || !parser.keep_alive()) socket_.close();
+    return {};
+  }
+
+  Url url_;
+  TimedSocket socket_;
+  boost::beast::flat_buffer buffer_;
+  std::string piece_ = std::string(kPieceBytes, '\0');
+};
+
+Connection::Connection(Url url) : impl_(std::make_unique<Impl>(std::move(url))) {}
+
+Connection::~Connection() = default;
+
+Response Connection::send(const Request& request, const BodyReader& reader) {
+  return impl_->send(request, reader);
+}
+
+}  // namespace freshet::sdk

@@ -20,6 +20,7 @@ class SimDisk::OpenFile final : public File {
       : disk_(disk), run_(disk.run_), path_(std::move(path)), content_(std::move(content)) {}
 
   Result<size_t> read(uint64_t offset, std::span<char> into) override {
+    disk_.run_interleaved();
     FRESHET_TRY(check_open());
     FRESHET_TRY(disk_.check_power(path_));
     const std::string& bytes = content_->bytes();
@@ -50,6 +51,7 @@ class SimDisk::OpenFile final : public File {
   }
 
   Status sync() override {
+    disk_.run_interleaved();
     FRESHET_TRY(check_open());
     FRESHET_TRY(disk_.pass_sync_point(path_));
     if (!disk_.ignore_syncs_) content_->sync();
@@ -206,6 +208,10 @@ void SimDisk::NameChange::apply(Names& names) const {
 void SimDisk::change_name(NameChange change) {
   change.apply(names_);
   unsynced_names_.push_back(std::move(change));
+}
+
+void SimDisk::run_interleaved() {
+  if (const std::function<void()> other = std::exchange(interleaved_, nullptr)) other();
 }
 
 Status SimDisk::check_power(const std::string& path) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/disk.h"
@@ -62,6 +64,9 @@ class SimDisk final : public Disk {
   }
   void fail_next_sync() { fail_next_sync_ = true; }
 
+  // Runs `other` inside the next read or sync of a file, as another thread might.
+  void interleave(std::function<void()> other) { interleaved_ = std::move(other); }
+
   // These look at and damage files behind the program's back, and are not write points.
   std::map<std::string, std::string> files() const;  // the bytes at each path
   void flip(const std::string& path, uint64_t offset, uint8_t bits = 0xff);
@@ -88,6 +93,7 @@ class SimDisk final : public Disk {
   Status check_folder(const std::string& folder) const;
   Result<std::shared_ptr<SimContent>> find(const std::string& path) const;
   void change_name(NameChange change);
+  void run_interleaved();
 
   std::mt19937_64 random_;
   std::set<std::string> folders_;
@@ -105,6 +111,7 @@ class SimDisk final : public Disk {
   uint64_t failing_writes_ = 0;
   ErrorKind write_error_ = ErrorKind::kIo;
   bool fail_next_sync_ = false;
+  std::function<void()> interleaved_;
 };
 
 }  // namespace freshet

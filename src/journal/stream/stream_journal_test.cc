@@ -121,6 +121,24 @@ TEST_F(StreamJournalTest, AppendsOnlyQueueAndShareOneCommit) {
   EXPECT_EQ(announced_.size(), 1);
 }
 
+TEST_F(StreamJournalTest, TheOwnerGoesOnWhileACommitSyncs) {
+  append("first");
+  disk_.interleave([this] {
+    append("second");
+    EXPECT_THAT(read_to_end(*journal_, 0), ElementsAre("before"));
+  });
+  executor_.run_one();
+  EXPECT_THAT(read_to_end(*journal_, 0), ElementsAre("before", "first"));
+  executor_.run_one();
+  EXPECT_THAT(read_to_end(*journal_, 0), ElementsAre("before", "first", "second"));
+}
+
+TEST_F(StreamJournalTest, ACommitDuringAReadRepeatsNothing) {
+  append("during");
+  disk_.interleave([this] { executor_.run_all(); });
+  EXPECT_THAT(must(journal_->read(0, 100)), ElementsAre("before", "during"));
+}
+
 TEST_F(StreamJournalTest, QueuedTasksDoNothingOnceItHasEnded) {
   append("dropped");
   journal_.reset();

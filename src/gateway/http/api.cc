@@ -1,0 +1,95 @@
+#include "gateway/http/api.h"
+
+#include "base/text.h"
+#include "gateway/http/address.h"
+#include "gateway/http/routes.h"
+
+namespace freshet {
+namespace {
+
+bool path_fits(const Route& route, const HttpTarget& target) {
+  std::string_view rest = route.path;
+  for (const std::string& segment : target.segments) {
+    if (rest.empty()) return false;
+    const std::string_view wanted = rest.substr(1, rest.find('/', 1) - 1);
+    rest.remove_prefix(wanted.size() + 1);
+    if (!wanted.starts_with('{') && wanted != segment) return false;
+  }
+  return rest.empty();
+}
+
+const Route* find_route(std::string_view method, const HttpTarget& target) {
+  if (method == "HEAD") method = "GET";
+  for (const Route& route : routes()) {
+    if (route.method == method && path_fits(route, target)) return &route;
+  }
+  return nullptr;
+}
+
+HttpResponse no_route(const HttpRequest& request, const HttpTarget& target) {
+  std::string allow;
+  for (const Route& route : routes()) {
+    if (!path_fits(route, target)) continue;
+    allow.append(allow.empty() ? "" : ", ").append(route.method);
+    if (route.method == "GET") allow += ", HEAD";
+  }
+  const std::string path = quote(request.target.substr(0, request.target.find('?')));
+  if (allow.empty()) {
+    return problem(404, fmt::format("there is no route {}; /v1/openapi.json lists them, and a '/' "
+                                    "in an id is written %2F",
+                                    path));
+  }
+  HttpResponse response =
+      problem(405, fmt::format("{} takes {}, not {}", path, allow, quote(request.method)));
+  response.allow = std::move(allow);
+  return response;
+}
+
+Status take_path_values(const Route& route, RouteCall& call) {
+  std::string_view rest = route.path.substr(1);
+  for (std::string& segment : call.target.segments) {
+    const std::string_view wanted = take_until('/', rest);
+    if (wanted == "{space}") {
+      if (const Status valid = check_id(segment); !valid.ok()) return valid.error().at("space");
+      call.space = std::move(segment);
+    } else if (wanted == "{id}") {
+      FRESHET_TRY(check_id(segment));
+      call.id = std::move(segment);
+    } else if (wanted.starts_with('{')) {
+      call.name = std::move(segment);
+    }
+  }
+  return {};
+}
+
+Status check_and_serve(const Route& route, RouteCall& call) {
+  FRESHET_TRY(call.target.check_parameters(route.parameters));
+  FRESHET_TRY(take_path_values(route, call));
+  return route.serve(call);
+}
+
+void follow_route(const Route& route, RouteCall& call) {
+  const Status served = check_and_serve(route, call);
+  if (!served.ok()) call.caller->respond(problem(served.error()));
+}
+
+}  // namespace
+
+void serve_request(Router& router, const HttpStats& stats, HttpRequest request, CallerPtr caller) {
+  if (const Status local = check_local(request); !local.ok()) {
+    return caller->respond(problem(403, local.error().message));
+  }
+  Result<HttpTarget> target = parse_target(request.target);
+  if (!target.ok()) return caller->respond(problem(target.error()));
+  const Route* route = find_route(request.method, *target);
+  if (route == nullptr) return caller->respond(no_route(request, *target));
+
+  // A GET's body is not read, which keeps every GET on this thread.
+  const size_t bytes = route->method == "GET" ? 0 : request.body.size();
+  RouteCall call{router, stats, std::move(caller), std::move(request), *std::move(target)};
+  if (bytes <= Caller::kLightBytes) return follow_route(*route, call);
+  const CallerPtr way_back = call.caller;
+  way_back->run(bytes, [route, call = std::move(call)]() mutable { follow_route(*route, call); });
+}
+
+}  // namespace freshet

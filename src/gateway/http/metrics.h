@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+
+#include "shard/messages.h"
+
+namespace freshet {
+
+// What the server counts, on its network thread.
+struct HttpStats {
+  std::array<uint64_t, 600> responses{};  // by status
+  uint64_t connections = 0;               // gauge
+};
+
+// In Prometheus's text format.
+std::string render_metrics(const Stats& stats, const HttpStats& http);
+
+}  // namespace freshet

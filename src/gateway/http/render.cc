@@ -1,0 +1,242 @@
+#include "gateway/http/render.h"
+
+#include <algorithm>
+
+#include "model/literal.h"
+
+namespace freshet {
+namespace {
+
+void render_value(JsonWriter& json, const Value& value) {
+  append_json(json.value(), value.kind(), value.datum());
+}
+
+void render_fields(JsonWriter& json, const std::vector<Field>& fields,
+                   const std::vector<Value>& values) {
+  json.key("fields").begin_object();
+  for (size_t i = 0; i < values.size(); ++i) render_value(json.key(fields[i].name), values[i]);
+  json.end_object();
+}
+
+void render_neighbours(JsonWriter& json, const Model& model, TypeId type, const LinkView& list,
+                       std::string_view space) {
+  const Relation& relation = model.relations[model.types[type].links[list.link].relation];
+  json.begin_array();
+  for (const NeighbourView& neighbour : list.neighbours) {
+    json.begin_object().key("to").string(neighbour.id).key("space").string(space);
+    json.key("seen").integer(neighbour.seen).key("stale").boolean(neighbour.stale);
+    render_fields(json, relation.fields, neighbour.fields);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+bool is_cut(const LinkView& list) { return list.more && !list.neighbours.empty(); }
+
+void render_links(JsonWriter& json, const Model& model, const NodeView& node,
+                  std::string_view space) {
+  const std::vector<Link>& links = model.types[node.type].links;
+  const auto shown = [&](const LinkView& list) { return !links[list.link].name.empty(); };
+  const auto shown_cut = [&](const LinkView& list) { return shown(list) && is_cut(list); };
+  json.key("links").begin_object();
+  for (const LinkView& list : node.links) {
+    if (!shown(list)) continue;
+    render_neighbours(json.key(links[list.link].name), model, node.type, list, space);
+  }
+  json.end_object();
+
+  if (std::ranges::none_of(node.links, shown_cut)) return;
+  json.key("more").begin_object();
+  for (const LinkView& list : node.links) {
+    if (!shown_cut(list)) continue;
+    json.key(links[list.link].name).begin_object().key("count").integer(list.count);
+    json.key("after").string(list.neighbours.back().id).end_object();
+  }
+  json.end_object();
+}
+
+void render_node(JsonWriter& json, const Model& model, const NodeView& node,
+                 std::string_view space) {
+  const Type& type = model.types[node.type];
+  json.begin_object().key("id").string(node.id).key("type").string(type.name);
+  json.key("version").integer(node.version).key("input_version").integer(node.input_version);
+  render_fields(json, type.fields, node.fields);
+  json.key("errors").begin_object();
+  for (const FieldError& error : node.errors) {
+    json.key(type.fields[error.field].name).string(error.message);
+  }
+  json.end_object().key("flags").begin_array();
+  if (node.blocked) json.string("blocked");
+  json.end_array();
+  render_links(json, model, node, space);
+  json.end_object();
+}
+
+void render_step(JsonWriter& json, const WhyStep& step) {
+  json.begin_object().key("depth").integer(step.depth);
+  json.key("id").string(step.id).key("field").string(step.field);
+  if (!step.link.empty()) json.key("link").string(step.link);
+  if (step.of_link) json.key("of_link").boolean(true);
+  render_value(json.key("value"), step.value);
+  if (is_error(step.value.state())) json.key("error").string(describe(step.value.state()));
+  if (!step.formula.empty()) json.key("formula").string(step.formula);
+  if (step.blocked) json.key("blocked").boolean(true);
+  if (step.repeated) json.key("repeated").boolean(true);
+  if (step.omitted != 0) json.key("omitted").integer(step.omitted);
+  json.end_object();
+}
+
+void render_loop_members(JsonWriter& json, const LoopView& loop) {
+  const auto render_member = [&](const LoopView::Member& member) {
+    json.begin_object().key("space").string(loop.space).key("id").string(member.id);
+    json.key("field").string(member.field).end_object();
+  };
+  if (!loop.cycle.empty()) {
+    json.key("blocked");
+    render_member(loop.cycle.front());
+  }
+  json.key("cycle").begin_array();
+  for (const LoopView::Member& member : loop.cycle) render_member(member);
+  json.end_array();
+}
+
+void render_retry(JsonWriter& json, const LoopView& loop) {
+  const Datum time = Datum::of_integer(loop.retry_at.time_since_epoch().count());
+  append_json(json.key("retry_at").value(), Kind::kDatetime, time);
+}
+
+void render_loop(JsonWriter& json, const LoopView& loop) {
+  render_loop_members(json.begin_object(), loop);
+  render_retry(json, loop);
+  json.end_object();
+}
+
+void render_trace_members(JsonWriter& json, const TraceView& trace) {
+  json.key("trace").string(trace.trace);
+  json.key("state").string(trace.state == TraceState::kBlocked ? "blocked" : "settled");
+  if (trace.loop) render_loop(json.key("loop"), *trace.loop);
+}
+
+void render_event_members(JsonWriter& json, const ChangeEvent& change) {
+  json.key("id").string(change.id).key("type").string(change.type);
+  json.key("version").integer(change.version);
+  bool any_error = false;
+  json.key("changed").begin_object();
+  for (const auto& [field, value] : change.changed) {
+    render_value(json.key(field), value);
+    any_error = any_error || is_error(value.state());
+  }
+  json.end_object();
+  if (any_error) {
+    json.key("errors").begin_object();
+    for (const auto& [field, value] : change.changed) {
+      if (is_error(value.state())) json.key(field).string(describe(value.state()));
+    }
+    json.end_object();
+  }
+  if (!change.links.empty()) {
+    json.key("links").begin_array();
+    for (const std::string& link : change.links) json.string(link);
+    json.end_array();
+  }
+  json.key("created").boolean(change.created).key("deleted").boolean(change.deleted);
+}
+
+void render_event_members(JsonWriter& json, const StaleEvent& event) {
+  json.key("id").string(event.id).key("link").string(event.link);
+  json.key("to").string(event.to).key("stale").boolean(event.stale);
+}
+
+void render_event_members(JsonWriter& json, const LoopEvent& event) {
+  render_loop_members(json, event.loop);
+  if (!event.ended) render_retry(json, event.loop);
+  json.key("ended").boolean(event.ended);
+}
+
+std::string_view event_name(const FeedEvent& event) {
+  if (std::holds_alternative<ChangeEvent>(event.what)) return "change";
+  return std::holds_alternative<StaleEvent>(event.what) ? "stale" : "loop";
+}
+
+}  // namespace
+
+void render(JsonWriter& json, const NodeAnswer& answer, std::string_view space) {
+  render_node(json, *answer.model, answer.node, space);
+}
+
+void render(JsonWriter& json, const LinkAnswer& answer, std::string_view space) {
+  const LinkView& list = answer.link;
+  render_neighbours(json.begin_object().key("links"), *answer.model, answer.type, list, space);
+  json.key("count").integer(list.count).key("next");
+  is_cut(list) ? json.string(list.neighbours.back().id) : json.null();
+  json.end_object();
+}
+
+void render(JsonWriter& json, const ListAnswer& answer, std::string_view space) {
+  json.begin_object().key("nodes").begin_array();
+  for (const NodeView& node : answer.nodes) render_node(json, *answer.model, node, space);
+  json.end_array().key("next");
+  answer.next.empty() ? json.null() : json.string(answer.next);
+  json.key("position").integer(answer.position).end_object();
+}
+
+void render(JsonWriter& json, const LookupAnswer& answer) {
+  json.begin_object().key("types").begin_array();
+  for (const std::optional<TypeId>& type : answer.types) {
+    type ? json.string(answer.model->types[*type].name) : json.null();
+  }
+  json.end_array().end_object();
+}
+
+void render(JsonWriter& json, const WhyAnswer& answer) {
+  json.begin_object().key("steps").begin_array();
+  for (const WhyStep& step : answer.steps) render_step(json, step);
+  json.end_array().end_object();
+}
+
+void render(JsonWriter& json, const WriteAnswer& answer) {
+  render_trace_members(json.begin_object(), answer.trace);
+  json.key("versions").begin_object();
+  for (const auto& [id, version] : answer.versions) json.key(id).integer(version);
+  json.end_object().end_object();
+}
+
+void render(JsonWriter& json, const TraceView& trace) {
+  render_trace_members(json.begin_object(), trace);
+  json.end_object();
+}
+
+void render(JsonWriter& json, const ModelAnswer& answer) {
+  json.begin_object().key("model").integer(answer.number).end_object();
+}
+
+void render(JsonWriter& json, const std::vector<SpaceView>& spaces) {
+  json.begin_object().key("spaces").begin_array();
+  for (const SpaceView& space : spaces) {
+    size_t nodes = 0;
+    for (const auto& [type, count] : space.nodes_by_type) nodes += count;
+    json.begin_object().key("name").string(space.name).key("nodes").integer(nodes);
+    json.key("types").begin_object();
+    for (const auto& [type, count] : space.nodes_by_type) json.key(type).integer(count);
+    json.end_object().end_object();
+  }
+  json.end_array().end_object();
+}
+
+void render(JsonWriter& json, const std::vector<LoopView>& loops) {
+  json.begin_object().key("loops").begin_array();
+  for (const LoopView& loop : loops) render_loop(json, loop);
+  json.end_array().end_object();
+}
+
+void append_event(std::string& out, const FeedEvent& event) {
+  out.append("id: ").append(std::to_string(event.position));
+  out.append("\nevent: ").append(event_name(event)).append("\ndata: ");
+  JsonWriter json(out);
+  json.begin_object().key("position").integer(event.position);
+  std::visit([&](const auto& what) { render_event_members(json, what); }, event.what);
+  json.key("trace").string(event.trace).end_object();
+  out += "\n\n";
+}
+
+}  // namespace freshet

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json_writer.h"
+#include "shard/messages.h"
+
+// A shard's answers as JSON. `space` is the one that was asked.
+
+namespace freshet {
+
+void render(JsonWriter& json, const NodeAnswer& answer, std::string_view space);
+void render(JsonWriter& json, const LinkAnswer& answer, std::string_view space);
+void render(JsonWriter& json, const ListAnswer& answer, std::string_view space);
+void render(JsonWriter& json, const LookupAnswer& answer);
+void render(JsonWriter& json, const WhyAnswer& answer);
+void render(JsonWriter& json, const WriteAnswer& answer);
+void render(JsonWriter& json, const TraceView& trace);
+void render(JsonWriter& json, const ModelAnswer& answer);
+void render(JsonWriter& json, const std::vector<SpaceView>& spaces);
+void render(JsonWriter& json, const std::vector<LoopView>& loops);
+
+// One server-sent event, with the blank line that ends it.
+void append_event(std::string& out, const FeedEvent& event);
+
+}  // namespace freshet

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+
+#include "router/router.h"
+
+namespace freshet {
+
+// Keeps the last query, and refuses it with `refusal`. A test may take over writes and the feed.
+class FakeRouter final : public Router {
+ public:
+  struct NewModel {
+    std::string text;
+    bool force = false;
+  };
+
+  bool is_ready = true;
+  Error refusal{ErrorKind::kUnknown, "the router was asked"};
+  std::string last_space;
+  std::variant<std::monostate, NewModel, NodeQuery, LinkQuery, ListQuery, LookupQuery, WhyQuery,
+               FeedQuery>
+      last;
+  std::function<void(Reply<WriteAnswer>)> on_write;
+  std::function<void(Reply<FeedAnswer>)> on_feed;
+
+  bool ready() const override { return is_ready; }
+  void model(Reply<ModelPtr> reply) override { reply(refusal); }
+  void replace_model(std::string text, bool force, Reply<ModelAnswer> reply) override {
+    keep("", NewModel{std::move(text), force}, reply);
+  }
+  void write(std::string /*space*/, Write /*write*/, Reply<WriteAnswer> reply) override {
+    on_write ? on_write(std::move(reply)) : reply(refusal);
+  }
+  void read(std::string space, NodeQuery query, Reply<NodeAnswer> reply) override {
+    keep(space, query, reply);
+  }
+  void read(std::string space, LinkQuery query, Reply<LinkAnswer> reply) override {
+    keep(space, query, reply);
+  }
+  void read(std::string space, ListQuery query, Reply<ListAnswer> reply) override {
+    keep(space, query, reply);
+  }
+  void read(std::string space, LookupQuery query, Reply<LookupAnswer> reply) override {
+    keep(space, query, reply);
+  }
+  void read(std::string space, WhyQuery query, Reply<WhyAnswer> reply) override {
+    keep(space, query, reply);
+  }
+  void read(std::string /*space*/, FeedQuery query, Reply<FeedAnswer> reply) override {
+    last = query;
+    on_feed ? on_feed(std::move(reply)) : reply(refusal);
+  }
+  void trace(std::string /*trace*/, Reply<TraceView> reply) override { reply(refusal); }
+  void spaces(Reply<std::vector<SpaceView>> reply) override { reply(refusal); }
+  void loops(Reply<std::vector<LoopView>> reply) override { reply(refusal); }
+  void stats(Reply<Stats> reply) override { reply(Stats{.evaluations = 12'345'678'901}); }
+
+ private:
+  template <typename Query, typename Answer>
+  void keep(const std::string& space, const Query& query, const Reply<Answer>& reply) {
+    last_space = space;
+    last = query;
+    reply(refusal);
+  }
+};
+
+}  // namespace freshet

@@ -32,26 +32,26 @@ struct RecordingCaller final : Caller {
 class Api : public testing::Test {
  protected:
   HttpResponse send(HttpRequest request) {
-    serve_request(router, stats, std::move(request), caller);
-    return caller->take();
+    serve_request(router_, stats_, std::move(request), caller_);
+    return caller_->take();
   }
 
   HttpResponse get(std::string target) { return send({"GET", std::move(target)}); }
 
   template <typename Query>
   Query query_of(std::string target) {
-    EXPECT_THAT(get(std::move(target)).body, HasSubstr(router.refusal.message));
-    return std::get<Query>(router.last);
+    EXPECT_THAT(get(std::move(target)).body, HasSubstr(router_.refusal.message));
+    return std::get<Query>(router_.last);
   }
 
-  FakeRouter router;
-  HttpStats stats;
-  std::shared_ptr<RecordingCaller> caller = std::make_shared<RecordingCaller>();
+  FakeRouter router_;
+  HttpStats stats_;
+  std::shared_ptr<RecordingCaller> caller_ = std::make_shared<RecordingCaller>();
 };
 
 TEST_F(Api, DecodesEachSegmentByItself) {
   EXPECT_EQ(query_of<NodeQuery>("/v1/spaces/a%2Fb/nodes/x%2F..%20y+%25%C3%a9").id, "x/.. y+%é");
-  EXPECT_EQ(router.last_space, "a/b");
+  EXPECT_EQ(router_.last_space, "a/b");
 }
 
 TEST_F(Api, PassesParametersOn) {
@@ -69,7 +69,7 @@ TEST_F(Api, PassesParametersOn) {
 
   for (const bool force : {false, true}) {
     send({.method = "PUT", .target = fmt::format("/v1/model?force={}", force), .body = "# m"});
-    EXPECT_EQ(std::get<FakeRouter::NewModel>(router.last).force, force);
+    EXPECT_EQ(std::get<FakeRouter::NewModel>(router_.last).force, force);
   }
 }
 
@@ -98,7 +98,7 @@ TEST_F(Api, RefusesBadTargetsWithValidJson) {
     EXPECT_EQ(response.content_type, "application/problem+json");
     EXPECT_THAT((*parser.parse(response.body))->find("detail")->text, HasSubstr(detail));
   }
-  EXPECT_EQ(router.last.index(), 0);
+  EXPECT_EQ(router_.last.index(), 0);
 }
 
 TEST_F(Api, NamesTheMethodsThatAPathTakes) {
@@ -113,14 +113,14 @@ TEST_F(Api, GivesEachKindOfErrorItsStatus) {
       {kMalformed, 400}, {kUnknown, 404}, {kConflict, 409},    {kGone, 410},     {kTooLarge, 413},
       {kUnfit, 422},     {kBusy, 429},    {kUnavailable, 503}, {kDiskFull, 503}, {kIo, 500}};
   for (const auto& [kind, status] : cases) {
-    router.refusal.kind = kind;
+    router_.refusal.kind = kind;
     EXPECT_EQ(get("/v1/loops").status, status);
   }
 }
 
 TEST_F(Api, IsHealthyOnlyWhenTheRouterIsReady) {
   EXPECT_EQ(get("/v1/health").status, 200);
-  router.is_ready = false;
+  router_.is_ready = false;
   EXPECT_EQ(get("/v1/health").status, 503);
 }
 
@@ -154,13 +154,13 @@ TEST(ListenAddress, MustBeLoopbackWithAPort) {
 
 TEST_F(Api, FeedPullsAPageAtATimeUntilItsPositionIsGone) {
   Result<FeedAnswer> page = FeedAnswer{.position = 8};
-  router.on_feed = [&](const Reply<FeedAnswer>& reply) { reply(page); };
+  router_.on_feed = [&](const Reply<FeedAnswer>& reply) { reply(page); };
   HttpResponse piece = send(
       {.method = "GET", .target = "/v1/spaces/s/changes?from=2&fields=a,b", .last_event_id = "5"});
-  const auto& query = std::get<FeedQuery>(router.last);
+  const auto& query = std::get<FeedQuery>(router_.last);
   const auto pull = [&] {
-    piece.more(caller);
-    piece = caller->take();
+    piece.more(caller_);
+    piece = caller_->take();
     return piece.body;
   };
   EXPECT_EQ(piece.content_type, "text/event-stream");
@@ -183,7 +183,7 @@ TEST_F(Api, FeedPullsAPageAtATimeUntilItsPositionIsGone) {
 }
 
 TEST_F(Api, MetricsKeepEveryDigit) {
-  stats.responses[404] = 3;
+  stats_.responses[404] = 3;
   EXPECT_THAT(get("/metrics").body,
               AllOf(HasSubstr("# TYPE freshet_evaluations_total counter\n"
                               "freshet_evaluations_total 12345678901\n"),

@@ -134,7 +134,7 @@ Status get_loops(RouteCall& call) {
 
 std::span<const Route> routes() {
   // Tried in order, so the busiest come first.
-  static const Route kRoutes[] = {
+  static const Route table[] = {
       {"POST", "/v1/spaces/{space}/actions", {}, post_actions},
       {"GET", "/v1/spaces/{space}/nodes/{id}", {"links", "link_limit"}, get_node},
       {"GET",
@@ -155,7 +155,7 @@ std::span<const Route> routes() {
       {"GET", "/metrics", {}, get_metrics},
       {"GET", "/", {}, get_home},
   };
-  return kRoutes;
+  return table;
 }
 
 }  // namespace freshet

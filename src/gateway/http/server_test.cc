@@ -64,16 +64,16 @@ class Serving : public testing::Test {
   static constexpr std::string_view kFeed = "GET /v1/spaces/s/changes";
 
   void start(const HttpLimits& limits = {}) {
-    server = *HttpServer::listen({"127.0.0.1", 0}, limits);
-    port = server->address().port;
-    thread = std::thread([this] { server->run(router); });
+    server_ = *HttpServer::listen({"127.0.0.1", 0}, limits);
+    port_ = server_->address().port;
+    thread_ = std::thread([this] { server_->run(router_); });
   }
 
   void end_server() {
-    if (!server) return;
-    server->stop();
-    thread.join();
-    server.reset();
+    if (!server_) return;
+    server_->stop();
+    thread_.join();
+    server_.reset();
   }
 
   void TearDown() override { end_server(); }
@@ -81,15 +81,15 @@ class Serving : public testing::Test {
   // Sends a write, and gives the reply that the router then owes.
   Reply<WriteAnswer> unanswered_write(const LoopbackClient& client) {
     client.request(kWrite, kBatch);
-    return owed.get_future().get();
+    return owed_.get_future().get();
   }
 
   void SetUp() override {
-    router.on_write = [this](Reply<WriteAnswer> reply) { owed.set_value(std::move(reply)); };
+    router_.on_write = [this](Reply<WriteAnswer> reply) { owed_.set_value(std::move(reply)); };
   }
 
   void wait_until_others_are_closed() const {
-    const LoopbackClient client(port);
+    const LoopbackClient client(port_);
     for (int tries = 0; tries < 6000; ++tries) {
       client.request("GET /metrics");
       const std::string metrics = client.receive("# TYPE freshet_http_requests_total");
@@ -99,29 +99,29 @@ class Serving : public testing::Test {
     FAIL() << "a connection is still open";
   }
 
-  FakeRouter router;
-  std::promise<Reply<WriteAnswer>> owed;
-  std::unique_ptr<HttpServer> server;
-  uint16_t port = 0;
-  std::thread thread;
+  FakeRouter router_;
+  std::promise<Reply<WriteAnswer>> owed_;
+  std::unique_ptr<HttpServer> server_;
+  uint16_t port_ = 0;
+  std::thread thread_;
 };
 
 TEST_F(Serving, ATakenPortIsAnError) {
   start();
-  EXPECT_THAT(HttpServer::listen(server->address()).error().message, HasSubstr("in use"));
+  EXPECT_THAT(HttpServer::listen(server_->address()).error().message, HasSubstr("in use"));
 }
 
 TEST_F(Serving, ALargeBatchDoesNotHoldUpOtherConnections) {
   std::promise<void> entered;
   std::promise<void> released;
-  router.on_write = [&](const Reply<WriteAnswer>& reply) {
+  router_.on_write = [&](const Reply<WriteAnswer>& reply) {
     entered.set_value();
     released.get_future().wait();
     reply(WriteAnswer{});
   };
   start();
-  const LoopbackClient large(port);
-  const LoopbackClient small(port);
+  const LoopbackClient large(port_);
+  const LoopbackClient small(port_);
   large.request(kWrite, std::string(kBatch) + std::string(1 << 20, ' '));
   entered.get_future().wait();
   small.request("GET /v1/health");
@@ -132,10 +132,10 @@ TEST_F(Serving, ALargeBatchDoesNotHoldUpOtherConnections) {
 
 TEST_F(Serving, StopAnswersWhatIsInProgressAndClosesTheRest) {
   start();
-  const LoopbackClient idle(port);
-  const LoopbackClient writer(port);
+  const LoopbackClient idle(port_);
+  const LoopbackClient writer(port_);
   const Reply<WriteAnswer> reply = unanswered_write(writer);
-  server->stop();
+  server_->stop();
   EXPECT_EQ(idle.receive(), "");
   reply(WriteAnswer{});
   EXPECT_THAT(writer.receive(), AllOf(StartsWith("HTTP/1.1 200"), HasSubstr("Connection: close")));
@@ -143,7 +143,7 @@ TEST_F(Serving, StopAnswersWhatIsInProgressAndClosesTheRest) {
 
 TEST_F(Serving, AReplyMayComeAfterTheServerHasEnded) {
   start({.stall = 100ms, .grace = 0s});
-  const LoopbackClient writer(port);
+  const LoopbackClient writer(port_);
   const Reply<WriteAnswer> reply = unanswered_write(writer);
   end_server();
   reply(WriteAnswer{});
@@ -152,48 +152,48 @@ TEST_F(Serving, AReplyMayComeAfterTheServerHasEnded) {
 
 TEST_F(Serving, IdleConnectionsAreClosed) {
   start({.idle = 10ms, .stall = 100ms});
-  EXPECT_EQ(LoopbackClient(port).receive(), "");
+  EXPECT_EQ(LoopbackClient(port_).receive(), "");
 }
 
 TEST_F(Serving, AStalledRequestIsTimedOut) {
   start({.stall = 100ms});
-  const LoopbackClient client(port);
+  const LoopbackClient client(port_);
   client.send("GET / HTTP/1.1\r\nHo");
   EXPECT_THAT(client.receive(), StartsWith("HTTP/1.1 408"));
 }
 
 TEST_F(Serving, ConnectionsPastTheLimitAreToldToRetry) {
   start({.connections = 1});
-  const LoopbackClient first(port);
-  EXPECT_THAT(LoopbackClient(port).receive(),
+  const LoopbackClient first(port_);
+  EXPECT_THAT(LoopbackClient(port_).receive(),
               AllOf(StartsWith("HTTP/1.1 503"), HasSubstr("Retry-After: 1")));
   first.request("GET /v1/health");
   EXPECT_THAT(first.receive("}"), StartsWith("HTTP/1.1 200"));
 }
 
 TEST_F(Serving, AQuietFeedNoticesAClientThatLeftAndEndsWholeOnStop) {
-  router.on_feed = [this](const Reply<FeedAnswer>& reply) {
-    if (std::get<FeedQuery>(router.last).wait == Duration()) reply(FeedAnswer{});
+  router_.on_feed = [this](const Reply<FeedAnswer>& reply) {
+    if (std::get<FeedQuery>(router_.last).wait == Duration()) reply(FeedAnswer{});
   };
   start();
   {
-    const LoopbackClient leaver(port);
+    const LoopbackClient leaver(port_);
     leaver.request(kFeed);
     EXPECT_THAT(leaver.receive("\n\n\r\n"), EndsWith("\r\n\r\na\r\n: from 0\n\n\r\n"));
   }
   wait_until_others_are_closed();
-  const LoopbackClient stayer(port);
+  const LoopbackClient stayer(port_);
   stayer.request(kFeed);
   stayer.receive("\n\n\r\n");
-  server->stop();
+  server_->stop();
   EXPECT_EQ(stayer.receive(), "0\r\n\r\n");
 }
 
 TEST_F(Serving, AFeedThatIsNotReadIsDropped) {
   const FeedAnswer page{{{.what = ChangeEvent{.id = std::string(1 << 20, 'x')}}}};
-  router.on_feed = [page](const Reply<FeedAnswer>& reply) { reply(page); };
+  router_.on_feed = [page](const Reply<FeedAnswer>& reply) { reply(page); };
   start({.stall = 500ms});
-  const LoopbackClient client(port);
+  const LoopbackClient client(port_);
   client.request(kFeed);
   client.receive("event: change");
   wait_until_others_are_closed();

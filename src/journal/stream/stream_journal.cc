@@ -99,7 +99,7 @@ Status StreamJournal::claim() {
   const Epoch epoch{.counter = std::max(epoch_, log->synced().promise).counter + 1};
   log->promise(epoch);
   // A full disk only puts this off until the first write, so that the log can still be read.
-  const Status stored = store_promise(*log);
+  Status stored = store_promise(*log);
   if (!stored.ok() && stored.error().kind != ErrorKind::kDiskFull) return stored;
 
   const std::lock_guard lock(mutex_);

@@ -94,7 +94,7 @@ Status check_segments(Disk& disk, const std::string& folder, RecoveredLog& log) 
 // After a killed process, the state that was read may be only in the page cache, or in one copy.
 // Where even overwriting takes room, syncing what is there has to do.
 Status settle_state(Disk& disk, const std::string& folder, const RecoveredLog& log) {
-  const Status written = write_state(*log.state_file, log.state);
+  Status written = write_state(*log.state_file, log.state);
   if (!written.ok() && written.error().kind != ErrorKind::kDiskFull) return written;
   FRESHET_TRY(log.state_file->sync());
   return disk.sync_folder(folder);

@@ -17,7 +17,7 @@ bool is_one_of(std::string_view text, Words words) {
 }
 
 // Whether the cell is text that a person may have typed, and not a JSON value of another form.
-bool is_spelled(const Cell& cell) {
+bool is_spelled(const InputCell& cell) {
   return cell.json == nullptr || cell.json->form == Json::Form::kString;
 }
 
@@ -60,7 +60,8 @@ Result<std::string_view> id_of_json(const Json& json) {
   return json.text;
 }
 
-Status read_json_targets(const Cell& cell, Arena& arena, std::vector<std::string_view>& targets) {
+Status read_json_targets(const InputCell& cell, Arena& arena,
+                         std::vector<std::string_view>& targets) {
   const Json& json = *cell.json;
   if (json.form == Json::Form::kNull) return {};
   if (json.form == Json::Form::kString && (cell.column->link->many || json.text.empty())) {
@@ -75,12 +76,12 @@ Status read_json_targets(const Cell& cell, Arena& arena, std::vector<std::string
 
 }  // namespace
 
-void CellReader::observe(const Cell& cell, size_t line) {
+void CellReader::observe(const InputCell& cell, size_t line) {
   const std::string_view text = trim_spaces(cell.text);
   if (is_spelled(cell) && !text.empty()) conventions_.observe(*cell.column, text, line);
 }
 
-bool CellReader::is_blank_marker(const Cell& cell) {
+bool CellReader::is_blank_marker(const InputCell& cell) {
   const Field& field = *cell.column->field;
   const std::string_view text = trim_spaces(cell.text);
   if (!is_spelled(cell) || text.empty() || is_ascii_digit(text.back())) return false;
@@ -90,13 +91,13 @@ bool CellReader::is_blank_marker(const Cell& cell) {
          find_option(field, text) == nullptr;
 }
 
-Result<Literal> CellReader::read(const Cell& cell, Arena& arena) {
+Result<Literal> CellReader::read(const InputCell& cell, Arena& arena) {
   FRESHET_ASSIGN(const Literal literal, read_unchecked(cell, arena));
   FRESHET_TRY(to_datum(*cell.column->field, literal, arena));
   return literal;
 }
 
-Result<Literal> CellReader::read_unchecked(const Cell& cell, Arena& arena) {
+Result<Literal> CellReader::read_unchecked(const InputCell& cell, Arena& arena) {
   const Field& field = *cell.column->field;
   const bool is_csv = cell.json == nullptr;
   if (!is_csv && needs_no_reading(*cell.json, field.kind)) return literal_of(*cell.json, arena);
@@ -114,7 +115,7 @@ Result<Literal> CellReader::read_unchecked(const Cell& cell, Arena& arena) {
   return read_spelled(*cell.column, text, arena);
 }
 
-Result<Literal> CellReader::read_spelled(const Column& column, std::string_view text,
+Result<Literal> CellReader::read_spelled(const TableColumn& column, std::string_view text,
                                          Arena& arena) {
   const Kind kind = column.field->kind;
   if (is_numeric(kind)) {
@@ -135,7 +136,7 @@ Result<Literal> CellReader::read_spelled(const Column& column, std::string_view 
   return Literal{Json::Form::kString, text};  // no option of the choice, as to_datum will say
 }
 
-Result<SpelledId> read_key_cell(const Cell* cell, Arena& arena) {
+Result<SpelledId> read_key_cell(const InputCell* cell, Arena& arena) {
   SpelledId key;
   if (cell != nullptr && cell->json == nullptr) {
     key = read_id(cell->text, arena);
@@ -147,7 +148,7 @@ Result<SpelledId> read_key_cell(const Cell* cell, Arena& arena) {
   return key;
 }
 
-Status read_link_cell(const Cell& cell, Arena& arena, std::vector<std::string_view>& targets) {
+Status read_link_cell(const InputCell& cell, Arena& arena, std::vector<std::string_view>& targets) {
   targets.clear();
   if (cell.json != nullptr) {
     FRESHET_TRY(read_json_targets(cell, arena, targets));

@@ -15,25 +15,25 @@ class CellReader {
   explicit CellReader(Conventions conventions) : conventions_(std::move(conventions)) {}
 
   // Every cell of the file is shown here before any is read.
-  void observe(const Cell& cell, size_t line);
+  void observe(const InputCell& cell, size_t line);
 
   // A value that fits the cell's field, with its text in `arena`. A blank gives the default.
   // A failure's message does not say where.
-  Result<Literal> read(const Cell& cell, Arena& arena);
+  Result<Literal> read(const InputCell& cell, Arena& arena);
 
   // Whether it says "no value" in words, such as N/A, in a field that cannot hold those words.
-  static bool is_blank_marker(const Cell& cell);
+  static bool is_blank_marker(const InputCell& cell);
 
  private:
-  Result<Literal> read_unchecked(const Cell& cell, Arena& arena);
-  Result<Literal> read_spelled(const Column& column, std::string_view text, Arena& arena);
+  Result<Literal> read_unchecked(const InputCell& cell, Arena& arena);
+  Result<Literal> read_spelled(const TableColumn& column, std::string_view text, Arena& arena);
 
   Conventions conventions_;
   JsonParser json_;
 };
 
 // These give ids that borrow from the cell or the arena, and that pass check_id.
-Result<SpelledId> read_key_cell(const Cell* cell, Arena& arena);
-Status read_link_cell(const Cell& cell, Arena& arena, std::vector<std::string_view>& targets);
+Result<SpelledId> read_key_cell(const InputCell* cell, Arena& arena);
+Status read_link_cell(const InputCell& cell, Arena& arena, std::vector<std::string_view>& targets);
 
 }  // namespace freshet

@@ -22,7 +22,7 @@ const Conventions::Witness* Conventions::Evidence::against(size_t reading) const
   return other.line != 0 && other.line < only[reading].line ? &other : nullptr;
 }
 
-void Conventions::observe(const Column& column, std::string_view text, size_t line) {
+void Conventions::observe(const TableColumn& column, std::string_view text, size_t line) {
   ColumnEvidence& own = columns_[column.index];
   if (is_numeric(column.field->kind) && !is_plain_integer(text)) {
     const auto point = read_number(text, DecimalMark::kPoint);
@@ -40,7 +40,7 @@ void Conventions::observe(const Column& column, std::string_view text, size_t li
   }
 }
 
-Result<DecimalMark> Conventions::mark_for(const Column& column, std::string_view text) const {
+Result<DecimalMark> Conventions::mark_for(const TableColumn& column, std::string_view text) const {
   if (options_.decimal) return *options_.decimal;
   const Evidence& own = columns_[column.index].reading;
   const auto point = read_number(text, DecimalMark::kPoint);
@@ -67,7 +67,7 @@ Result<DecimalMark> Conventions::mark_for(const Column& column, std::string_view
               quote(text), point->json, comma->json);
 }
 
-Result<std::string> Conventions::number(const Column& column, std::string_view text) const {
+Result<std::string> Conventions::number(const TableColumn& column, std::string_view text) const {
   FRESHET_ASSIGN(const DecimalMark mark, mark_for(column, text));
   std::optional<NumberText> number = read_number(text, mark);
   if (!number) {
@@ -84,7 +84,7 @@ Result<std::string> Conventions::number(const Column& column, std::string_view t
   return std::move(number->json);
 }
 
-Result<DateOrder> Conventions::order_for(const Column& column, std::string_view text) const {
+Result<DateOrder> Conventions::order_for(const TableColumn& column, std::string_view text) const {
   if (options_.date_order) return *options_.date_order;
   const Evidence& own = columns_[column.index].reading;
   const auto day_first = read_date(text, DateOrder::kDayFirst);
@@ -112,7 +112,7 @@ Result<DateOrder> Conventions::order_for(const Column& column, std::string_view 
               quote(text), day_first->date, month_first->date);
 }
 
-Result<std::string> Conventions::date(const Column& column, std::string_view text) const {
+Result<std::string> Conventions::date(const TableColumn& column, std::string_view text) const {
   FRESHET_ASSIGN(const DateOrder order, order_for(column, text));
   const std::optional<DateText> date = read_date(text, order);
   if (!date) {

@@ -19,12 +19,12 @@ class Conventions {
       : options_(std::move(options)), point_is_usual_(point_is_usual), columns_(columns) {}
 
   // Every cell is shown here before any is read. Texts are trimmed and not empty.
-  void observe(const Column& column, std::string_view text, size_t line);
+  void observe(const TableColumn& column, std::string_view text, size_t line);
 
   // In JSON's syntax.
-  Result<std::string> number(const Column& column, std::string_view text) const;
+  Result<std::string> number(const TableColumn& column, std::string_view text) const;
   // In ISO 8601, as a date or a datetime by the column's kind.
-  Result<std::string> date(const Column& column, std::string_view text) const;
+  Result<std::string> date(const TableColumn& column, std::string_view text) const;
 
  private:
   struct Witness {
@@ -48,8 +48,8 @@ class Conventions {
     Witness currency;
   };
 
-  Result<DecimalMark> mark_for(const Column& column, std::string_view text) const;
-  Result<DateOrder> order_for(const Column& column, std::string_view text) const;
+  Result<DecimalMark> mark_for(const TableColumn& column, std::string_view text) const;
+  Result<DateOrder> order_for(const TableColumn& column, std::string_view text) const;
 
   TableOptions options_;
   bool point_is_usual_;

@@ -12,7 +12,7 @@ namespace {
 
 class CsvRows {
  public:
-  CsvRows(const TableFile& file, LineReader lines, Report& report)
+  CsvRows(const TableFile& file, LineReader lines, TableReport& report)
       : file_(file),
         lines_(std::move(lines)),
         report_(report),
@@ -41,14 +41,14 @@ class CsvRows {
 
   struct Heading {
     std::string name;
-    const Column* column = nullptr;  // null if it is skipped
+    const TableColumn* column = nullptr;  // null if it is skipped
   };
 
-  Place place(size_t index) const {
+  TablePlace place(size_t index) const {
     return {file_.name, row_.line,
             index < headings_.size() ? headings_[index].name : std::string_view()};
   }
-  Place row_place() const { return {file_.name, row_.line}; }
+  TablePlace row_place() const { return {file_.name, row_.line}; }
   bool is_blank(size_t index) const { return trim_spaces(parser_.cell(index)).empty(); }
 
   Result<Outcome> read_record() {
@@ -148,7 +148,7 @@ class CsvRows {
     row_.cells.clear();
     for (size_t i = 0; i < named_width_; ++i) {
       if (headings_[i].column == nullptr) continue;
-      Cell& cell = row_.cells.emplace_back(Cell{headings_[i].column});
+      InputCell& cell = row_.cells.emplace_back(InputCell{headings_[i].column});
       if (i >= parser_.size()) continue;
       cell.text = parser_.cell(i);
       cell.empty_text = parser_.is_quoted_empty(i) && !file_.dialect.quoted_header;
@@ -157,19 +157,19 @@ class CsvRows {
 
   const TableFile& file_;
   LineReader lines_;
-  Report& report_;
+  TableReport& report_;
   CsvParser parser_;
   std::vector<Heading> headings_;
   size_t margin_ = 0;       // the position of the first named column
   size_t named_width_ = 0;  // one past that of the last
   size_t key_position_ = 0;
   size_t first_width_ = 0;  // cells in the first row of data
-  Row row_;
+  InputRow row_;
 };
 
 }  // namespace
 
-Status read_csv_rows(const TableFile& file, Report& report, const RowVisitor& visit) {
+Status read_csv_rows(const TableFile& file, TableReport& report, const RowVisitor& visit) {
   FRESHET_ASSIGN(LineReader lines, LineReader::open(*file.source, file.dialect.encoding));
   return CsvRows(file, std::move(lines), report).read(visit);
 }

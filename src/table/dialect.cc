@@ -47,7 +47,7 @@ Result<std::vector<std::string>> read_sample(ByteSource& source, const std::stri
 // Reads the record that starts at the first of `lines`, without regard to what stands above it,
 // since a title need not be CSV.
 HeaderCandidate read_candidate(std::span<const std::string> lines, char delimiter,
-                               const Layout& layout) {
+                               const TableLayout& layout) {
   constexpr size_t kMostColumns = 16'384;  // as in a spreadsheet
   CsvParser parser(delimiter, true);
   for (const std::string& line : lines) {
@@ -58,7 +58,7 @@ HeaderCandidate read_candidate(std::span<const std::string> lines, char delimite
   for (size_t i = 0; i < std::min(parser.size(), kMostColumns); ++i) {
     if (trim_spaces(parser.cell(i)).empty()) continue;
     candidate.cells.emplace_back(parser.cell(i));
-    if (const Column* column = layout.find(parser.cell(i))) named[column->index] = true;
+    if (const TableColumn* column = layout.find(parser.cell(i))) named[column->index] = true;
   }
   candidate.known = static_cast<size_t>(std::count(named.begin(), named.end(), true));
   candidate.has_keys = named[0] && named[layout.key_count() - 1];
@@ -72,7 +72,7 @@ std::optional<char> declared_delimiter(std::string_view line) {
   return line[4];
 }
 
-Error no_header(const HeaderCandidate& best, const Layout& layout) {
+Error no_header(const HeaderCandidate& best, const TableLayout& layout) {
   constexpr size_t kMostShown = 8;
   std::string cells;
   for (size_t i = 0; i < std::min(best.cells.size(), kMostShown); ++i) {
@@ -86,7 +86,7 @@ Error no_header(const HeaderCandidate& best, const Layout& layout) {
               cells.empty() ? "nothing" : cells, best.cells.size() > kMostShown ? " and more" : "");
 }
 
-Result<HeaderCandidate> find_header(std::span<const std::string> sample, const Layout& layout,
+Result<HeaderCandidate> find_header(std::span<const std::string> sample, const TableLayout& layout,
                                     const TableOptions& options) {
   std::optional<char> given = options.delimiter;
   if (!given) given = declared_delimiter(sample.front());
@@ -117,9 +117,9 @@ bool is_padded(std::string_view header, char delimiter) {
 
 }  // namespace
 
-Result<Dialect> detect_dialect(ByteSource& source, const Layout& layout,
-                               const TableOptions& options) {
-  Dialect dialect;
+Result<TableDialect> detect_dialect(ByteSource& source, const TableLayout& layout,
+                                    const TableOptions& options) {
+  TableDialect dialect;
   FRESHET_ASSIGN(dialect.encoding, choose_encoding(source, options.encoding));
   const size_t first_line = options.header_line.value_or(1);
   FRESHET_ASSIGN(const auto sample, read_sample(source, dialect.encoding, first_line));

@@ -12,7 +12,7 @@ namespace freshet {
 inline constexpr size_t kHeaderSearchLines = 100;
 
 // How one file was saved.
-struct Dialect {
+struct TableDialect {
   std::string encoding;
   TableFormat format = TableFormat::kCsv;
   char delimiter = ',';
@@ -25,7 +25,7 @@ struct Dialect {
 
 // The header is the row, under any usual delimiter, that has the layout's keys and names the most
 // of its columns.
-Result<Dialect> detect_dialect(ByteSource& source, const Layout& layout,
-                               const TableOptions& options);
+Result<TableDialect> detect_dialect(ByteSource& source, const TableLayout& layout,
+                                    const TableOptions& options);
 
 }  // namespace freshet

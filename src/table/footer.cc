@@ -23,9 +23,9 @@ unsigned signs_of_note(const RowShape& shape, std::string_view id) {
 }
 
 // A sum has numbers, but no links and no words beside its label.
-bool is_sum(const Row& row, std::string_view id) {
+bool is_sum(const InputRow& row, std::string_view id) {
   if (!is_total_label(id.empty() ? row.shape.first_text : id)) return false;
-  const auto has_words = [](const Cell& cell) {
+  const auto has_words = [](const InputCell& cell) {
     const Field* field = cell.column->field;
     return (field == nullptr || holds_text(field->kind)) && !trim_spaces(cell.text).empty();
   };
@@ -41,7 +41,7 @@ bool is_total_label(std::string_view text) {
   return std::ranges::count(kTotalLabels, name_key(text)) != 0;
 }
 
-bool FooterFinder::observe(const Row& row, std::string_view id, bool id_is_quoted) {
+bool FooterFinder::observe(const InputRow& row, std::string_view id, bool id_is_quoted) {
   constexpr size_t kMostFooters = 20;
   const RowShape& shape = row.shape;
   const unsigned signs = signs_of_note(shape, id);

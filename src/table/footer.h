@@ -14,7 +14,7 @@ class FooterFinder {
  public:
   // Takes each row in turn, with its id if it has one. Says whether the row may be a footer, which
   // it is if only such rows follow.
-  bool observe(const Row& row, std::string_view id, bool id_is_quoted);
+  bool observe(const InputRow& row, std::string_view id, bool id_is_quoted);
 
  private:
   size_t footers_ = 0;  // since the last row of data

@@ -5,17 +5,17 @@
 
 namespace freshet {
 
-const Column* HeaderMatcher::match(std::string_view name, size_t line) {
-  const Layout& layout = file_.layout;
-  const Column* column = layout.find(name);
-  if (column != nullptr && column->role == Column::Role::kDerived) return nullptr;
-  if (column != nullptr && column->role != Column::Role::kReverse) {
+const TableColumn* HeaderMatcher::match(std::string_view name, size_t line) {
+  const TableLayout& layout = file_.layout;
+  const TableColumn* column = layout.find(name);
+  if (column != nullptr && column->role == TableColumn::Role::kDerived) return nullptr;
+  if (column != nullptr && column->role != TableColumn::Role::kReverse) {
     any_known_ = any_known_ || !column->is_key();
     return column;
   }
 
   any_unknown_ = true;
-  const Place place{file_.name, line, trim_spaces(name)};
+  const TablePlace place{file_.name, line, trim_spaces(name)};
   if (!report_.is_first(place, "unknown")) return nullptr;
   if (column == nullptr) {
     report_.warn(place, fmt::format("skipped, since {} has no such field or link{}", layout.name,

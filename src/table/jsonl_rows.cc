@@ -8,7 +8,7 @@ namespace {
 
 class JsonlRows {
  public:
-  JsonlRows(const TableFile& file, Report& report)
+  JsonlRows(const TableFile& file, TableReport& report)
       : file_(file), report_(report), matcher_(file, report) {}
 
   Status read(LineReader& lines, const RowVisitor& visit) {
@@ -26,7 +26,7 @@ class JsonlRows {
  private:
   struct Key {
     std::string name;
-    const Column* column = nullptr;
+    const TableColumn* column = nullptr;
   };
 
   bool split(std::string_view line) {
@@ -39,7 +39,7 @@ class JsonlRows {
     row_.cells.clear();
     size_t position = 0;
     for (const Json& member : (*json)->items) {
-      const Column* column = column_at(position++, member.key);
+      const TableColumn* column = column_at(position++, member.key);
       if (column == nullptr) continue;
       if (row_.cell_of(column->index) != nullptr) {
         report_.problem({file_.name, row_.line, member.key}, "the row has this key twice");
@@ -51,7 +51,7 @@ class JsonlRows {
   }
 
   // Most rows have the keys of the row before, in the same order.
-  const Column* column_at(size_t position, std::string_view name) {
+  const TableColumn* column_at(size_t position, std::string_view name) {
     const bool is_new = position == keys_.size();
     Key& key = is_new ? keys_.emplace_back() : keys_[position];
     if (is_new || key.name != name) key = {std::string(name), matcher_.match(name, row_.line)};
@@ -59,16 +59,16 @@ class JsonlRows {
   }
 
   const TableFile& file_;
-  Report& report_;
+  TableReport& report_;
   HeaderMatcher matcher_;
   JsonParser parser_;
   std::vector<Key> keys_;
-  Row row_;
+  InputRow row_;
 };
 
 }  // namespace
 
-Status read_jsonl_rows(const TableFile& file, Report& report, const RowVisitor& visit) {
+Status read_jsonl_rows(const TableFile& file, TableReport& report, const RowVisitor& visit) {
   FRESHET_ASSIGN(LineReader lines, LineReader::open(*file.source, file.dialect.encoding));
   return JsonlRows(file, report).read(lines, visit);
 }

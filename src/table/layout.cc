@@ -6,14 +6,14 @@
 namespace freshet {
 namespace {
 
-void add_column(Layout& layout, Column column) {
+void add_column(TableLayout& layout, TableColumn column) {
   column.index = layout.columns.size();
   layout.columns.push_back(column);
 }
 
-void add_field_columns(Layout& layout, const std::vector<Field>& fields) {
+void add_field_columns(TableLayout& layout, const std::vector<Field>& fields) {
   for (const Field& field : fields) {
-    const auto role = field.formula ? Column::Role::kDerived : Column::Role::kEntered;
+    const auto role = field.formula ? TableColumn::Role::kDerived : TableColumn::Role::kEntered;
     add_column(layout, {.name = field.name, .role = role, .field = &field});
   }
 }
@@ -33,7 +33,7 @@ Result<const Link*> own_link_named(const Model& model, const Type& type, std::st
 
 }  // namespace
 
-Result<Layout> Layout::of(ModelPtr model, std::string_view name) {
+Result<TableLayout> TableLayout::of(ModelPtr model, std::string_view name) {
   const size_t dot = name.find('.');
   const std::string_view type_name = name.substr(0, dot);
   const auto index = index_of(model->types, type_name);
@@ -42,29 +42,29 @@ Result<Layout> Layout::of(ModelPtr model, std::string_view name) {
                 model->types.empty() ? "; it is empty" : suggestion_among(type_name, model->types));
   }
   const Type& type = model->types[*index];
-  Layout layout{.model = std::move(model), .name = std::string(name), .type = *index};
+  TableLayout layout{.model = std::move(model), .name = std::string(name), .type = *index};
 
   if (dot != std::string_view::npos) {
     FRESHET_ASSIGN(layout.link, own_link_named(*layout.model, type, name.substr(dot + 1)));
-    add_column(layout, {.name = "from", .role = Column::Role::kNode});
-    add_column(layout, {.name = "to", .role = Column::Role::kTarget, .link = layout.link});
+    add_column(layout, {.name = "from", .role = TableColumn::Role::kNode});
+    add_column(layout, {.name = "to", .role = TableColumn::Role::kTarget, .link = layout.link});
     add_field_columns(layout, layout.model->relations[layout.link->relation].fields);
     return layout;
   }
-  add_column(layout, {.name = "id", .role = Column::Role::kNode});
+  add_column(layout, {.name = "id", .role = TableColumn::Role::kNode});
   add_field_columns(layout, type.fields);
   for (const Link& link : type.links) {
-    const auto role = link.own ? Column::Role::kLink : Column::Role::kReverse;
+    const auto role = link.own ? TableColumn::Role::kLink : TableColumn::Role::kReverse;
     if (!link.name.empty()) add_column(layout, {.name = link.name, .role = role, .link = &link});
   }
   return layout;
 }
 
-const Column* Layout::find(std::string_view header) const {
+const TableColumn* TableLayout::find(std::string_view header) const {
   if (const auto exact = index_of(columns, trim_spaces(header))) return &columns[*exact];
   const std::string key = name_key(header);
-  const Column* found = nullptr;
-  for (const Column& column : columns) {
+  const TableColumn* found = nullptr;
+  for (const TableColumn& column : columns) {
     if (name_key(column.name) != key) continue;
     if (found != nullptr) return nullptr;  // only the exact name can tell the two apart
     found = &column;

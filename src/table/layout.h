@@ -8,7 +8,7 @@
 
 namespace freshet {
 
-struct Column {
+struct TableColumn {
   enum class Role : uint8_t {
     kNode,    // `id`, or `from` in a table of links
     kTarget,  // `to`
@@ -28,20 +28,20 @@ struct Column {
 };
 
 // The columns that a table of one type's nodes, or of one of its links, can have.
-struct Layout {
+struct TableLayout {
   ModelPtr model;
   std::string name;  // TYPE or TYPE.LINK
   TypeId type = 0;
-  const Link* link = nullptr;   // set for a table of links
-  std::vector<Column> columns;  // keys, then fields and links in the model's order
+  const Link* link = nullptr;        // set for a table of links
+  std::vector<TableColumn> columns;  // keys, then fields and links in the model's order
 
-  static Result<Layout> of(ModelPtr model, std::string_view name);
+  static Result<TableLayout> of(ModelPtr model, std::string_view name);
 
   size_t key_count() const { return link != nullptr ? 2 : 1; }
   const std::string& type_name() const { return model->types[type].name; }
 
   // The column that a header means, whatever its case and spacing, or null.
-  const Column* find(std::string_view header) const;
+  const TableColumn* find(std::string_view header) const;
 };
 
 }  // namespace freshet

@@ -4,24 +4,24 @@
 
 namespace freshet {
 
-Ledger::Entry* Ledger::find(std::string_view id) {
+IdLedger::Entry* IdLedger::find(std::string_view id) {
   const auto found = entries_.find(id);
   return found == entries_.end() ? nullptr : &found->second;
 }
 
-Ledger::Entry& Ledger::entry(std::string_view id, TypeId type) {
+IdLedger::Entry& IdLedger::entry(std::string_view id, TypeId type) {
   if (Entry* found = find(id)) return *found;
   return entries_.emplace(ids_.copy(id), Entry{type}).first->second;
 }
 
-void Ledger::define(std::string_view id, TypeId type) {
+void IdLedger::define(std::string_view id, TypeId type) {
   Entry& known = entry(id, type);
   if (known.origin == Origin::kMissing) known = {type, Origin::kTable};
 }
 
-void Ledger::need(std::string_view id, TypeId type) { entry(id, type); }
+void IdLedger::need(std::string_view id, TypeId type) { entry(id, type); }
 
-Status Ledger::consult(const ExistingNodes& existing) {
+Status IdLedger::consult(const ExistingNodes& existing) {
   // Even ids of the greatest length, escaped, then fit one request.
   constexpr size_t kIdsAtOnce = 8'000;
   const std::vector<size_t>& counts = existing.count_by_type;

@@ -21,7 +21,7 @@ struct ExistingNodes {
 };
 
 // Every id that a set of tables mentions. It is all that is kept of them in memory.
-class Ledger {
+class IdLedger {
  public:
   enum class Origin : uint8_t { kMissing, kTable, kExisting };
 

@@ -6,8 +6,8 @@ namespace freshet {
 
 Status TableLoader::add(std::string_view table, std::string name,
                         std::unique_ptr<ByteSource> source) {
-  FRESHET_ASSIGN(Layout layout, Layout::of(model_, table));
-  const Result<Dialect> dialect = detect_dialect(*source, layout, options_);
+  FRESHET_ASSIGN(TableLayout layout, TableLayout::of(model_, table));
+  const Result<TableDialect> dialect = detect_dialect(*source, layout, options_);
   if (!dialect.ok()) return dialect.error().at(name);
 
   if (options_.encoding.empty() && dialect->encoding == kFallbackEncoding) {
@@ -20,7 +20,7 @@ Status TableLoader::add(std::string_view table, std::string name,
   }
   TableFile file{std::move(name), std::move(source), std::move(layout), *dialect};
   const auto number = static_cast<uint32_t>(tables_.size() + 1);
-  tables_.push_back(std::make_unique<Table>(std::move(file), options_, number, ledger_));
+  tables_.push_back(std::make_unique<InputTable>(std::move(file), options_, number, ledger_));
   return {};
 }
 

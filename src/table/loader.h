@@ -32,9 +32,9 @@ class TableLoader {
  private:
   ModelPtr model_;
   TableOptions options_;
-  Ledger ledger_;
-  Report report_;
-  std::vector<std::unique_ptr<Table>> tables_;
+  IdLedger ledger_;
+  TableReport report_;
+  std::vector<std::unique_ptr<InputTable>> tables_;
 };
 
 }  // namespace freshet

@@ -4,7 +4,7 @@
 
 namespace freshet {
 
-void Report::Notes::add(const Place& place, std::string_view message) {
+void TableReport::Notes::add(const TablePlace& place, std::string_view message) {
   if (++count > kMostShown) return;
   std::string note(place.file);
   if (place.line != 0) note += fmt::format(": line {}", place.line);
@@ -12,19 +12,21 @@ void Report::Notes::add(const Place& place, std::string_view message) {
   shown.push_back(fmt::format("{}: {}", note, message));
 }
 
-void Report::problem(const Place& place, std::string_view message) {
+void TableReport::problem(const TablePlace& place, std::string_view message) {
   problems_.add(place, message);
 }
 
-void Report::warn(const Place& place, std::string_view message) { warnings_.add(place, message); }
+void TableReport::warn(const TablePlace& place, std::string_view message) {
+  warnings_.add(place, message);
+}
 
-bool Report::is_first(const Place& place, std::string_view topic) {
+bool TableReport::is_first(const TablePlace& place, std::string_view topic) {
   // Once warnings are no longer shown, a file of ever new topics must not fill memory.
   if (warnings_.count > kMostShown) return false;
   return topics_.insert(fmt::format("{}\n{}\n{}", place.file, place.column, topic)).second;
 }
 
-Status Report::status() const {
+Status TableReport::status() const {
   const size_t count = problems_.count;
   if (count == 0) return {};
   std::string message;
@@ -34,7 +36,7 @@ Status Report::status() const {
   return Error{ErrorKind::kUnfit, message + "; no rows were applied"};
 }
 
-std::vector<std::string> Report::warnings() const {
+std::vector<std::string> TableReport::warnings() const {
   std::vector<std::string> all = warnings_.shown;
   if (warnings_.count > kMostShown) all.emplace_back("further warnings are not shown");
   return all;

@@ -9,22 +9,22 @@
 
 namespace freshet {
 
-struct Place {
+struct TablePlace {
   std::string_view file;
   size_t line = 0;          // physical, from 1; 0 for the whole file
   std::string_view column;  // empty for the whole row
 };
 
 // What checking tables found. Problems stop the tables from being applied; warnings do not.
-class Report {
+class TableReport {
  public:
   static constexpr size_t kMostShown = 20;
 
-  void problem(const Place& place, std::string_view message);
-  void warn(const Place& place, std::string_view message);
+  void problem(const TablePlace& place, std::string_view message);
+  void warn(const TablePlace& place, std::string_view message);
   // Says whether this is the first time that `topic` has come up for the place's file and column,
   // for a warning that would otherwise be given on every row.
-  bool is_first(const Place& place, std::string_view topic);
+  bool is_first(const TablePlace& place, std::string_view topic);
 
   // Fails with the first problems, a line each, and their count.
   Status status() const;
@@ -35,7 +35,7 @@ class Report {
     std::vector<std::string> shown;
     size_t count = 0;
 
-    void add(const Place& place, std::string_view message);
+    void add(const TablePlace& place, std::string_view message);
   };
 
   Notes problems_;

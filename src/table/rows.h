@@ -11,8 +11,8 @@
 
 namespace freshet {
 
-struct Cell {
-  const Column* column = nullptr;
+struct InputCell {
+  const TableColumn* column = nullptr;
   std::string_view text;       // of JSON, as in Json
   const Json* json = nullptr;  // set in JSON Lines
   bool empty_text = false;     // CSV's "", where that is not just a blank
@@ -28,14 +28,14 @@ struct RowShape {
 };
 
 // Valid until the next row is read.
-struct Row {
-  size_t line = 0;          // where it starts
-  std::vector<Cell> cells;  // of the key, entered and own link columns that it has
+struct InputRow {
+  size_t line = 0;               // where it starts
+  std::vector<InputCell> cells;  // of the key, entered and own link columns that it has
   RowShape shape;
 
   // The cell of the layout's column with this index, or null.
-  const Cell* cell_of(size_t index) const {
-    for (const Cell& cell : cells) {
+  const InputCell* cell_of(size_t index) const {
+    for (const InputCell& cell : cells) {
       if (cell.column->index == index) return &cell;
     }
     return nullptr;
@@ -46,15 +46,15 @@ struct Row {
 struct TableFile {
   std::string name;  // for messages
   std::unique_ptr<ByteSource> source;
-  Layout layout;
-  Dialect dialect;
+  TableLayout layout;
+  TableDialect dialect;
 };
 
-using RowVisitor = std::function<Status(const Row&)>;
+using RowVisitor = std::function<Status(const InputRow&)>;
 
 // Visits the rows from the start of the file, until the visitor fails. Blank rows and repeated
 // headers are left out, and so are rows that cannot be split, which go to `report`.
-Status read_csv_rows(const TableFile& file, Report& report, const RowVisitor& visit);
-Status read_jsonl_rows(const TableFile& file, Report& report, const RowVisitor& visit);
+Status read_csv_rows(const TableFile& file, TableReport& report, const RowVisitor& visit);
+Status read_jsonl_rows(const TableFile& file, TableReport& report, const RowVisitor& visit);
 
 }  // namespace freshet

@@ -16,23 +16,24 @@ uint32_t end_of(const std::vector<T>& items) {
 
 }  // namespace
 
-Table::Table(TableFile file, const TableOptions& options, uint32_t number, Ledger& ledger)
+InputTable::InputTable(TableFile file, const TableOptions& options, uint32_t number,
+                       IdLedger& ledger)
     : file_(std::move(file)),
       create_missing_(options.create_missing),
       number_(number),
       ledger_(ledger),
       cells_(Conventions(file_.layout.columns.size(), options, file_.dialect.delimiter == ',')) {}
 
-Status Table::read_rows(Report& report, const RowVisitor& visit) const {
+Status InputTable::read_rows(TableReport& report, const RowVisitor& visit) const {
   return file_.dialect.format == TableFormat::kCsv ? read_csv_rows(file_, report, visit)
                                                    : read_jsonl_rows(file_, report, visit);
 }
 
-bool Table::is_footer(const Row& row) const {
+bool InputTable::is_footer(const InputRow& row) const {
   return std::ranges::count(footers_, row.line, &Footer::line) != 0;
 }
 
-Result<std::span<const std::string_view>> Table::targets_of(const Cell& cell) {
+Result<std::span<const std::string_view>> InputTable::targets_of(const InputCell& cell) {
   if (cell.column->is_key()) {
     FRESHET_ASSIGN(const SpelledId target, read_key_cell(&cell, scratch_));
     targets_.assign(1, target.id);
@@ -43,16 +44,16 @@ Result<std::span<const std::string_view>> Table::targets_of(const Cell& cell) {
 }
 
 // Faults are passed over here: the check meets them again, and reports all in the order of lines.
-Status Table::survey() {
-  Report unused;
-  const Status status = read_rows(unused, [this](const Row& row) -> Status {
+Status InputTable::survey() {
+  TableReport unused;
+  const Status status = read_rows(unused, [this](const InputRow& row) -> Status {
     survey_row(row);
     return {};
   });
   return status.ok() ? status : status.error().at(file_.name);
 }
 
-void Table::survey_row(const Row& row) {
+void InputTable::survey_row(const InputRow& row) {
   scratch_.clear();
   const Result<SpelledId> key = read_key_cell(row.cell_of(0), scratch_);
   const SpelledId node = key.ok() ? *key : SpelledId{};
@@ -64,7 +65,7 @@ void Table::survey_row(const Row& row) {
     footers_.clear();
     enter_node(node.id);
   }
-  for (const Cell& cell : row.cells) {
+  for (const InputCell& cell : row.cells) {
     if (cell.column->field != nullptr) cells_.observe(cell, row.line);
     if (cell.column->link == nullptr) continue;
     if (const auto targets = targets_of(cell); targets.ok()) {
@@ -73,7 +74,7 @@ void Table::survey_row(const Row& row) {
   }
 }
 
-void Table::enter_node(std::string_view id) {
+void InputTable::enter_node(std::string_view id) {
   if (id.empty()) return;
   if (layout().link != nullptr) {
     ledger_.need(id, layout().type);
@@ -82,7 +83,7 @@ void Table::enter_node(std::string_view id) {
   }
 }
 
-void Table::settle_footers() {
+void InputTable::settle_footers() {
   std::erase_if(footers_, [this](const Footer& footer) {
     const bool is_mentioned = ledger_.find(footer.id) != nullptr;
     if (is_mentioned) enter_node(footer.id);
@@ -90,7 +91,7 @@ void Table::settle_footers() {
   });
 }
 
-Status Table::emit(const BatchSink& sink) {
+Status InputTable::emit(const BatchSink& sink) {
   Batch batch;
   size_t rows = 0;
   size_t bytes = 0;
@@ -101,12 +102,12 @@ Status Table::emit(const BatchSink& sink) {
   };
   const Error changed = fail(ErrorKind::kConflict, "{} changed after it was checked", file_.name);
 
-  Report report;
-  FRESHET_TRY(read_rows(report, [&](const Row& row) -> Status {
+  TableReport report;
+  FRESHET_TRY(read_rows(report, [&](const InputRow& row) -> Status {
     if (is_footer(row)) return {};
     if (!add_actions(row, batch).ok()) return changed;
     ++all_rows;
-    for (const Cell& cell : row.cells) bytes += cell.column->name.size() + cell.text.size();
+    for (const InputCell& cell : row.cells) bytes += cell.column->name.size() + cell.text.size();
     const bool is_full =
         ++rows == kRowsPerBatch || bytes + batch.targets.size() > kCellBytesPerBatch;
     return is_full ? flush() : Status();
@@ -115,13 +116,13 @@ Status Table::emit(const BatchSink& sink) {
   return rows != 0 ? flush() : Status();
 }
 
-Status Table::add_actions(const Row& row, Batch& batch) {
+Status InputTable::add_actions(const InputRow& row, Batch& batch) {
   scratch_.clear();
   FRESHET_ASSIGN(const SpelledId key, read_key_cell(row.cell_of(0), scratch_));
   Action action{.node = batch.arena.copy(key.id), .type = layout().type_name()};
 
   Run fields{end_of(batch.assignments)};
-  for (const Cell& cell : row.cells) {
+  for (const InputCell& cell : row.cells) {
     if (cell.column->field == nullptr) continue;
     FRESHET_ASSIGN(const Literal value, cells_.read(cell, batch.arena));
     batch.assignments.push_back({cell.column->name, value});
@@ -133,7 +134,7 @@ Status Table::add_actions(const Row& row, Batch& batch) {
   action.verb = of_links ? Verb::kLink : Verb::kPut;
   action.fields = of_links ? Run{} : fields;
   action.links.begin = end_of(batch.links);
-  for (const Cell& cell : row.cells) {
+  for (const InputCell& cell : row.cells) {
     if (cell.column->link != nullptr)
       FRESHET_TRY(add_link_list(cell, of_links ? fields : Run{}, batch));
   }
@@ -142,7 +143,7 @@ Status Table::add_actions(const Row& row, Batch& batch) {
   return {};
 }
 
-Status Table::add_link_list(const Cell& cell, Run fields, Batch& batch) {
+Status InputTable::add_link_list(const InputCell& cell, Run fields, Batch& batch) {
   FRESHET_ASSIGN(const auto targets, targets_of(cell));
   const uint32_t begin = end_of(batch.targets);
   // The check has vouched for each target, so one that is still unknown has a later row.

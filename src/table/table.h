@@ -17,20 +17,20 @@ using BatchSink = std::function<Status(Batch batch, size_t rows)>;
 
 // One file, read in three passes: survey, check and emit. Tables that share a ledger must all
 // finish one step before any starts the next.
-class Table {
+class InputTable {
  public:
   // `number`, from 1, tells it from the other tables that share the ledger.
-  Table(TableFile file, const TableOptions& options, uint32_t number, Ledger& ledger);
+  InputTable(TableFile file, const TableOptions& options, uint32_t number, IdLedger& ledger);
 
   // Enters the ids in the ledger, and gathers evidence on how numbers and dates are written.
   Status survey();
   // Takes back as data any footer that a link points to.
   void settle_footers();
-  Status check(Report& report);
+  Status check(TableReport& report);
   // For a table that passed its check.
   Status emit(const BatchSink& sink);
 
-  const Layout& layout() const { return file_.layout; }
+  const TableLayout& layout() const { return file_.layout; }
   // As counted by the check.
   size_t rows() const { return rows_; }
 
@@ -42,21 +42,21 @@ class Table {
     std::string id;  // may be empty
   };
 
-  Status read_rows(Report& report, const RowVisitor& visit) const;
-  bool is_footer(const Row& row) const;
+  Status read_rows(TableReport& report, const RowVisitor& visit) const;
+  bool is_footer(const InputRow& row) const;
   // The ids in a cell that has a link's targets, valid until the next call.
-  Result<std::span<const std::string_view>> targets_of(const Cell& cell);
+  Result<std::span<const std::string_view>> targets_of(const InputCell& cell);
 
-  void survey_row(const Row& row);
+  void survey_row(const InputRow& row);
   void enter_node(std::string_view id);
 
-  Status add_actions(const Row& row, Batch& batch);
-  Status add_link_list(const Cell& cell, Run fields, Batch& batch);
+  Status add_actions(const InputRow& row, Batch& batch);
+  Status add_link_list(const InputCell& cell, Run fields, Batch& batch);
 
   TableFile file_;
   bool create_missing_;
   uint32_t number_;
-  Ledger& ledger_;
+  IdLedger& ledger_;
   CellReader cells_;
   FooterFinder footer_finder_;
   std::vector<Footer> footers_;

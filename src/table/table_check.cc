@@ -5,11 +5,12 @@
 
 namespace freshet {
 
-class Table::Checker {
+class InputTable::Checker {
  public:
-  Checker(Table& table, Report& report) : table_(table), layout_(table.layout()), report_(report) {}
+  Checker(InputTable& table, TableReport& report)
+      : table_(table), layout_(table.layout()), report_(report) {}
 
-  void check(const Row& row) {
+  void check(const InputRow& row) {
     line_ = row.line;
     table_.scratch_.clear();
     if (table_.is_footer(row)) {
@@ -20,7 +21,7 @@ class Table::Checker {
     ++table_.rows_;
     const Result<SpelledId> key = read_key_cell(row.cell_of(0), table_.scratch_);
     note(layout_.columns[0], key.ok() ? check_node(row, *key) : key.error());
-    for (const Cell& cell : row.cells) {
+    for (const InputCell& cell : row.cells) {
       if (cell.column->field != nullptr) note(*cell.column, check_field(cell));
       if (cell.column->link != nullptr) check_targets(cell);
     }
@@ -28,33 +29,35 @@ class Table::Checker {
   }
 
  private:
-  Place place(std::string_view column = {}) const { return {table_.file_.name, line_, column}; }
+  TablePlace place(std::string_view column = {}) const {
+    return {table_.file_.name, line_, column};
+  }
 
-  void note(const Column& column, const Status& status) {
+  void note(const TableColumn& column, const Status& status) {
     if (!status.ok()) report_.problem(place(column.name), status.error().message);
   }
 
   std::string_view name_of_type(TypeId type) const { return layout_.model->types[type].name; }
 
   // The ledger's entry for a node that must be of this type.
-  Result<Ledger::Entry*> node_of_type(std::string_view id, TypeId type) {
-    Ledger::Entry* entry = table_.ledger_.find(id);
+  Result<IdLedger::Entry*> node_of_type(std::string_view id, TypeId type) {
+    IdLedger::Entry* entry = table_.ledger_.find(id);
     if (entry == nullptr) return fail(ErrorKind::kConflict, "the file changed while it was read");
-    if (entry->origin == Ledger::Origin::kMissing && !table_.create_missing_) {
+    if (entry->origin == IdLedger::Origin::kMissing && !table_.create_missing_) {
       return fail(ErrorKind::kUnknown,
                   "there is no {} with the id {}; add a row for it, or give --create-missing to "
                   "make it empty",
                   name_of_type(type), quote(id));
     }
     if (entry->type == type) return entry;
-    const bool exists = entry->origin == Ledger::Origin::kExisting;
+    const bool exists = entry->origin == IdLedger::Origin::kExisting;
     return fail(ErrorKind::kConflict, "{} has the type {} {}, but here it must have the type {}",
                 quote(id), name_of_type(entry->type), exists ? "on the server" : "elsewhere",
                 name_of_type(type));
   }
 
-  Status check_node(const Row& row, const SpelledId& key) {
-    FRESHET_ASSIGN(Ledger::Entry * entry, node_of_type(key.id, layout_.type));
+  Status check_node(const InputRow& row, const SpelledId& key) {
+    FRESHET_ASSIGN(IdLedger::Entry * entry, node_of_type(key.id, layout_.type));
     if (layout_.link != nullptr) return {};
     if (entry->claiming_table == table_.number_) {
       return fail(ErrorKind::kConflict, "duplicate id {}: line {} has it too", quote(key.id),
@@ -70,8 +73,8 @@ class Table::Checker {
     return {};
   }
 
-  Status check_field(const Cell& cell) {
-    const Place here = place(cell.column->name);
+  Status check_field(const InputCell& cell) {
+    const TablePlace here = place(cell.column->name);
     if (CellReader::is_blank_marker(cell) && report_.is_first(here, "marker")) {
       report_.warn(here, fmt::format("{} is read as a blank, here and below", quote(cell.text)));
     }
@@ -79,7 +82,7 @@ class Table::Checker {
     return {};
   }
 
-  void check_targets(const Cell& cell) {
+  void check_targets(const InputCell& cell) {
     const auto targets = table_.targets_of(cell);
     if (!targets.ok()) return note(*cell.column, targets.error());
     for (const std::string_view target : *targets) {
@@ -89,8 +92,8 @@ class Table::Checker {
   }
 
   // In a table of links, each pair comes once, and so does each `from` of a single link.
-  Status claim_link(const Row& row, std::string_view from) {
-    const Cell* cell = row.cell_of(1);
+  Status claim_link(const InputRow& row, std::string_view from) {
+    const InputCell* cell = row.cell_of(1);
     const Result<SpelledId> to = read_key_cell(cell, table_.scratch_);
     if (!to.ok()) return cell == nullptr ? to.error() : Status();  // else check_targets said it
 
@@ -107,18 +110,18 @@ class Table::Checker {
   }
 
   // The ledger gains no entries during the check, so they stay in place.
-  using Ends = std::pair<const Ledger::Entry*, const Ledger::Entry*>;
+  using Ends = std::pair<const IdLedger::Entry*, const IdLedger::Entry*>;
 
-  Table& table_;
-  const Layout& layout_;
-  Report& report_;
+  InputTable& table_;
+  const TableLayout& layout_;
+  TableReport& report_;
   size_t line_ = 0;
   boost::unordered_flat_map<Ends, size_t> link_lines_;
 };
 
-Status Table::check(Report& report) {
+Status InputTable::check(TableReport& report) {
   Checker checker(*this, report);
-  const Status status = read_rows(report, [&](const Row& row) -> Status {
+  const Status status = read_rows(report, [&](const InputRow& row) -> Status {
     checker.check(row);
     return {};
   });

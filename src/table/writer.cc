@@ -27,7 +27,7 @@ void append_spelled_id(std::string& cell, std::string_view id, bool must_quote) 
   }
 }
 
-bool has_only_an_id(const OutputRow& row, const Layout& layout) {
+bool has_only_an_id(const OutputRow& row, const TableLayout& layout) {
   for (size_t i = 0; i < row.fields.size(); ++i) {
     const bool is_blank = layout.columns[row.keys.size() + i].field->kind != Kind::kJson &&
                           trim_spaces(row.fields[i].text).empty();
@@ -40,7 +40,7 @@ bool has_only_an_id(const OutputRow& row, const Layout& layout) {
 }
 
 // Whether a reader could take this row for a footer or for the header again.
-bool looks_like_no_data(const OutputRow& row, const Layout& layout) {
+bool looks_like_no_data(const OutputRow& row, const TableLayout& layout) {
   const std::string_view id = row.keys[0];
   if (is_total_label(id) || ascii_lower(id) == layout.columns[0].name) return true;
   return id.find(' ') != std::string_view::npos && has_only_an_id(row, layout);
@@ -50,8 +50,8 @@ bool looks_like_no_data(const OutputRow& row, const Layout& layout) {
 
 void TableWriter::append_header(std::string& out) const {
   if (format_ != TableFormat::kCsv) return;
-  for (const Column& column : layout_.columns) {
-    if (column.role == Column::Role::kReverse) continue;
+  for (const TableColumn& column : layout_.columns) {
+    if (column.role == TableColumn::Role::kReverse) continue;
     if (column.index != 0) out += ',';
     out += column.name;
   }
@@ -68,7 +68,7 @@ void TableWriter::append_row(std::string& out, const OutputRow& row) {
 }
 
 void TableWriter::append_csv_row(std::string& out, const OutputRow& row) {
-  const Column* column = layout_.columns.data();
+  const TableColumn* column = layout_.columns.data();
   for (const std::string_view key : row.keys) {
     const bool is_first = (column++)->index == 0;
     if (!is_first) out += ',';
@@ -88,7 +88,8 @@ void TableWriter::append_csv_row(std::string& out, const OutputRow& row) {
   }
 }
 
-void TableWriter::append_csv_field(std::string& out, const Column& column, const Literal& value) {
+void TableWriter::append_csv_field(std::string& out, const TableColumn& column,
+                                   const Literal& value) {
   const Field& field = *column.field;
   if (value.form == Json::Form::kNull) {
     if (!field.formula && field.initial.datum().ok()) ++lost_nulls_;
@@ -104,7 +105,7 @@ void TableWriter::append_csv_field(std::string& out, const Column& column, const
 }
 
 void TableWriter::append_jsonl_row(std::string& out, const OutputRow& row) const {
-  const Column* column = layout_.columns.data();
+  const TableColumn* column = layout_.columns.data();
   JsonWriter json(out);
   json.begin_object();
   for (const std::string_view key : row.keys) json.key((column++)->name).string(key);

@@ -21,7 +21,7 @@ struct OutputRow {
 class TableWriter {
  public:
   // The layout must outlive the writer.
-  TableWriter(const Layout& layout, TableFormat format) : layout_(layout), format_(format) {}
+  TableWriter(const TableLayout& layout, TableFormat format) : layout_(layout), format_(format) {}
 
   void append_header(std::string& out) const;
   void append_row(std::string& out, const OutputRow& row);
@@ -31,10 +31,10 @@ class TableWriter {
 
  private:
   void append_csv_row(std::string& out, const OutputRow& row);
-  void append_csv_field(std::string& out, const Column& column, const Literal& value);
+  void append_csv_field(std::string& out, const TableColumn& column, const Literal& value);
   void append_jsonl_row(std::string& out, const OutputRow& row) const;
 
-  const Layout& layout_;
+  const TableLayout& layout_;
   TableFormat format_;
   size_t lost_nulls_ = 0;
 };

@@ -1,0 +1,11 @@
+freshet_library(cli
+  USES freshet_table freshet_graph freshet_http freshet_platform freshet_sdk
+  PRIVATE CLI11::CLI11 spdlog::spdlog)
+set_source_files_properties(command_line.cc PROPERTIES
+  COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}"
+  # It runs once, and CLI11 takes far longer to optimise than to run.
+  COMPILE_OPTIONS -O0)
+
+add_executable(freshet main.cc)
+target_link_libraries(freshet PRIVATE freshet_cli)
+set_target_properties(freshet PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,81 @@
+#include "cli/batch_sender.h"
+
+#include <random>
+#include <thread>
+
+#include "base/json_writer.h"
+#include "cli/reply.h"
+
+namespace freshet {
+namespace {
+
+std::string random_key() {
+  std::random_device random;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", random(), random(), random(), random());
+}
+
+void write_assignments(JsonWriter& json, const Batch& batch, Run fields) {
+  if (fields.begin == fields.end) return;
+  json.key("fields").begin_object();
+  for (const Assignment& field : fields.in(batch.assignments)) {
+    append_json(json.key(field.name).value(), field.value);
+  }
+  json.end_object();
+}
+
+void write_link_lists(JsonWriter& json, const Batch& batch, Run links) {
+  if (links.begin == links.end) return;
+  json.key("links").begin_object();
+  for (const LinkList& list : links.in(batch.links)) {
+    const auto targets = list.targets.in(batch.targets);
+    json.key(list.name);
+    if (targets.size() != 1) json.begin_array();
+    for (const Target& target : targets) json.string(target.to);
+    if (targets.size() != 1) json.end_array();
+  }
+  json.end_object();
+}
+
+void write_action(JsonWriter& json, const Batch& batch, const Action& action) {
+  json.begin_object().key("node").string(action.node).key("type").string(action.type).key("do");
+  if (action.verb == Verb::kLink) {
+    const LinkList& list = batch.links[action.links.begin];
+    const Target& target = batch.targets[list.targets.begin];
+    json.string("link").key("link").string(list.name).key("to").string(target.to);
+    write_assignments(json, batch, target.fields);
+  } else {
+    FRESHET_CHECK(action.verb == Verb::kPut || action.verb == Verb::kUpdate);
+    json.string(action.verb == Verb::kPut ? "put" : "update");
+    if (action.verb == Verb::kUpdate) json.key("version").string("*");
+    write_assignments(json, batch, action.fields);
+    write_link_lists(json, batch, action.links);
+  }
+  json.end_object();
+}
+
+}  // namespace
+
+std::string batch_body(const Batch& batch, bool create_missing) {
+  std::string body;
+  JsonWriter json(body);
+  json.begin_object().key("key").string(random_key());
+  if (create_missing) json.key("missing").string("create");
+  json.key("actions").begin_array();
+  for (const Action& action : batch.actions) write_action(json, batch, action);
+  json.end_array().end_object();
+  return body;
+}
+
+Result<const Json*> send_batch(Client& client, const std::string& body, JsonParser& parser) {
+  const sdk::Request request{
+      .method = "POST", .target = client.space_route() + "/actions", .body = body};
+  FRESHET_ASSIGN(const Json* reply, client.call(request, parser));
+  while (member(*reply, "state").text == "pending") {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    const std::string route = "/v1/traces/" + sdk::percent_encode(member(*reply, "trace").text);
+    FRESHET_ASSIGN(reply, client.call({.target = route}, parser));
+  }
+  return reply;
+}
+
+}  // namespace freshet

@@ -1,0 +1,115 @@
+#include "cli/client.h"
+
+#include <algorithm>
+#include <thread>
+
+#include "base/text.h"
+#include "cli/reply.h"
+#include "model/action.h"
+
+namespace freshet {
+namespace {
+
+ErrorKind kind_of_status(unsigned status) {
+  if (status == 404) return ErrorKind::kUnknown;
+  if (status == 429 || status == 503) return ErrorKind::kUnavailable;
+  return status < 500 ? ErrorKind::kUnfit : ErrorKind::kIo;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Client>> Client::open(const Remote& remote) {
+  std::optional<sdk::Url> url = sdk::Url::parse(remote.url);
+  if (!url) {
+    return fail(ErrorKind::kMalformed, "{} is not a server's URL; write it as http://HOST:PORT",
+                quote(remote.url));
+  }
+  if (const Status valid = check_id(remote.space); !valid.ok()) return valid.error().at("--space");
+  return std::make_unique<Client>(remote, *std::move(url));
+}
+
+Client::Client(const Remote& remote, sdk::Url url) : remote_(remote), connection_(std::move(url)) {}
+
+Status Client::outcome_of(const sdk::Response& response) {
+  has_answered_ = has_answered_ || response.status != 0;
+  if (!has_answered_) {
+    return fail(ErrorKind::kIo,
+                "no server answers at {} ({}); start one with `freshet serve`, or give --url",
+                remote_.url, response.reason);
+  }
+  if (response.failure != sdk::Failure::kNone) {
+    return fail(ErrorKind::kUnavailable, "lost the server at {} ({})", remote_.url,
+                response.reason);
+  }
+  if (response.status == 200) return {};
+
+  JsonParser parser;
+  const Result<const Json*> problem = parser.parse(response.body);
+  std::string detail(problem.ok() ? member(**problem, "detail").text : "");
+  if (detail.empty()) {
+    detail = fmt::format("{} answered with status {}; is it a Freshet server?", remote_.url,
+                         response.status);
+  }
+  return Error{kind_of_status(response.status), detail};
+}
+
+Result<std::string> Client::call(const sdk::Request& request) {
+  using std::chrono::steady_clock;
+  constexpr std::chrono::milliseconds kLongestPause(1000);
+  const auto give_up_at = steady_clock::now() + kRetryTime;
+  for (std::chrono::milliseconds pause(20);; pause = std::min(2 * pause, kLongestPause)) {
+    sdk::Response response = connection_.send(request);
+    const Status outcome = outcome_of(response);
+    if (outcome.ok()) return std::move(response.body);
+    if (outcome.error().kind != ErrorKind::kUnavailable || steady_clock::now() > give_up_at) {
+      return outcome.error();
+    }
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+Result<const Json*> Client::call(const sdk::Request& request, JsonParser& parser) {
+  FRESHET_ASSIGN(const std::string body, call(request));
+  const Result<const Json*> json = parser.parse(body);
+  return json.ok() ? json : json.error().at("the answer of " + remote_.url);
+}
+
+Status Client::stream(const sdk::Request& request, const sdk::BodyReader& reader) {
+  return outcome_of(connection_.send(request, reader));
+}
+
+Result<ModelPtr> Client::model() {
+  FRESHET_ASSIGN(const std::string text, call({.target = "/v1/model"}));
+  const Result<ModelPtr> model = load_model(text);
+  return model.ok() ? model
+                    : model.error().at("this version cannot read the model at " + remote_.url);
+}
+
+Status Client::each_neighbour(const Json& node, std::string_view link,
+                              const std::function<Status(const Json&)>& visit) {
+  constexpr size_t kPage = 20'000;
+  for (const Json& neighbour : member(member(node, "links"), link).items)
+    FRESHET_TRY(visit(neighbour));
+
+  std::string after(member(member(member(node, "more"), link), "after").text);
+  while (!after.empty()) {
+    JsonParser parser;
+    const std::string target =
+        fmt::format("{}/links/{}?limit={}&after={}", node_route(member(node, "id").text),
+                    sdk::percent_encode(link), kPage, sdk::percent_encode(after));
+    FRESHET_ASSIGN(const Json* page, call({.target = target}, parser));
+    for (const Json& neighbour : member(*page, "links").items) FRESHET_TRY(visit(neighbour));
+    after = member(*page, "next").text;
+  }
+  return {};
+}
+
+std::string Client::space_route() const {
+  return "/v1/spaces/" + sdk::percent_encode(remote_.space);
+}
+
+std::string Client::node_route(std::string_view id) const {
+  return space_route() + "/nodes/" + sdk::percent_encode(id);
+}
+
+}  // namespace freshet

@@ -1,0 +1,293 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <functional>
+#include <limits>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/serve.h"
+#include "cli/terminal.h"
+#include "graph/view.h"
+#include "table/date_text.h"
+
+namespace freshet {
+namespace {
+
+// A flag whose text `read` turns into `target`, or else refuses as not being what is `wanted`.
+template <typename Target, typename Read>
+void add_read_option(CLI::App& command, const std::string& flag, Target& target, Read read,
+                     const std::string& wanted, const std::string& help) {
+  const auto take = [&target, read, flag, wanted](const std::string& text) {
+    const auto value = read(text);
+    if (!value) throw CLI::ValidationError(flag, "expected " + wanted + ", not " + quote(text));
+    target = *value;
+  };
+  command.add_option_function<std::string>(flag, take, help + ": " + wanted);
+}
+
+template <typename Target>
+void add_number(CLI::App& command, const std::string& flag, Target& target, uint64_t least,
+                uint64_t most, const std::string& help) {
+  const auto take = [&target, flag, least, most](const std::string& text) {
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+      throw CLI::ValidationError(flag, fmt::format("expected a whole number from {} to {}, not {}",
+                                                   least, most, quote(text)));
+    }
+    target = value;
+  };
+  command.add_option_function<std::string>(flag, take, help)->type_name("N");
+}
+
+constexpr uint64_t kAnyNumber = std::numeric_limits<int64_t>::max();
+
+std::optional<TableFormat> format_named(const std::string& name) {
+  if (name == "csv") return TableFormat::kCsv;
+  if (name == "jsonl") return TableFormat::kJsonLines;
+  return std::nullopt;
+}
+
+std::optional<DecimalMark> mark_named(const std::string& name) {
+  if (name == "point" || name == "dot" || name == ".") return DecimalMark::kPoint;
+  if (name == "comma" || name == ",") return DecimalMark::kComma;
+  return std::nullopt;
+}
+
+std::optional<char> delimiter_named(const std::string& name) {
+  if (name == "tab" || name == "\\t") return '\t';
+  if (name == "comma") return ',';
+  if (name == "semicolon") return ';';
+  if (name.size() != 1 || name.find_first_of("\"\r\n") == 0) return std::nullopt;
+  return name.front();
+}
+
+void add_format(CLI::App& command, TableFormat& format) {
+  add_read_option(command, "--format", format, format_named, "csv or jsonl",
+                  "What to print (csv by default)");
+}
+
+void add_value_flags(CLI::App& command, TableOptions& options) {
+  add_read_option(command, "--decimal", options.decimal, mark_named, "point or comma",
+                  "The decimal mark");
+  add_read_option(command, "--date-format", options.date_order, date_order_of, "dmy, mdy or ymd",
+                  "The order in a date such as 01/02/2026");
+  command.add_flag("--create-missing", options.create_missing,
+                   "Make an empty node for each link target that does not exist");
+}
+
+void add_table_flags(CLI::App& command, TableOptions& options) {
+  command.add_option("--encoding", options.encoding,
+                     "The file's encoding, such as UTF-8, Windows-1250 or Shift_JIS");
+  add_read_option(command, "--delimiter", options.delimiter, delimiter_named,
+                  "one character or 'tab'", "What separates cells");
+  add_number(command, "--header-row", options.header_line, 1, kAnyNumber,
+             "The line that holds the header, from 1");
+  add_value_flags(command, options);
+  command.footer(
+      "Encoding, delimiter, header row, decimal mark and date order are found from the\n"
+      "file. A message asks for a flag only where the file leaves doubt.");
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "freshet " FRESHET_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("`freshet COMMAND --help` describes a command.");
+    add_serve();
+    add_eval();
+    add_import();
+    add_export();
+    add_get();
+    add_set();
+    add_why();
+    add_watch();
+    add_model();
+  }
+
+  int run(int argc, const char* const* argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& asked_for_help) {
+      return app_.exit(asked_for_help);
+    } catch (const CLI::ParseError& error) {
+      return misused(error.what(), argc > 1 ? argv[1] : "");
+    }
+    if (!chosen_) return misused("a command is needed", "");
+    const Status status = chosen_();
+    if (!status.ok()) print_error(status.error().message);
+    return status.ok() ? 0 : 1;
+  }
+
+ private:
+  int misused(std::string message, std::string_view first_word) {
+    std::string command;
+    if (!app_.get_subcommands().empty()) {
+      command = app_.get_subcommands().front()->get_name() + " ";
+    } else if (!first_word.empty() && !first_word.starts_with('-')) {
+      message = fmt::format("there is no command {}{}", quote(first_word),
+                            suggestion(first_word, names_));
+    }
+    print_error(fmt::format("{}\nsee `freshet {}--help`", message, command));
+    return 2;
+  }
+
+  CLI::App& add_command(std::string_view name, const std::string& help,
+                        std::function<Status()> action) {
+    names_.push_back(name);
+    CLI::App& command = *app_.add_subcommand(std::string(name), help);
+    command.footer("");
+    command.callback([this, action = std::move(action)] { chosen_ = action; });
+    return command;
+  }
+
+  template <typename Options>
+  CLI::App& add_remote_command(std::string_view name, const std::string& help,
+                               Status (*action)(const Remote&, const Options&),
+                               const Options& options) {
+    CLI::App& command =
+        add_command(name, help, [this, action, &options] { return action(remote_, options); });
+    command.add_option("--url", remote_.url, "The server")
+        ->envname("FRESHET_URL")
+        ->capture_default_str();
+    command.add_option("--space", remote_.space, "The space")->capture_default_str();
+    return command;
+  }
+
+  void add_serve() {
+    constexpr uint64_t kMostShards = 1024;
+    constexpr double kYearSeconds = 365.0 * 24 * 3600;
+    CLI::App& command = add_command("serve", "Run a server", [this] { return serve(serve_); });
+    command.add_option("--data", serve_.data, "The folder that keeps the data; made if missing")
+        ->required()
+        ->type_name("DIR");
+    command.add_option("--http", serve_.http, "Where to listen; port 0 picks a free one")
+        ->capture_default_str()
+        ->type_name("HOST:PORT");
+    command.add_option("--model", serve_.model_file, "A model to put in force at the start")
+        ->type_name("FILE");
+    add_number(command, "--shards", serve_.shards, 1, kMostShards,
+               "Threads that hold spaces; fixed when the folder is made");
+    add_number(command, "--snapshot-after-bytes", serve_.snapshot_after_bytes, 1, kAnyNumber,
+               "The least growth of the journal that starts a snapshot");
+    command
+        .add_option("--feed-retention", serve_.feed_retention_seconds,
+                    "How long the change feed keeps what a snapshot has replaced")
+        ->check(CLI::Range(0.0, kYearSeconds).description(""))
+        ->capture_default_str()
+        ->type_name("SECONDS");
+  }
+
+  void add_eval() {
+    CLI::App& command = add_command("eval", "Compute a model over tables, with no server",
+                                    [this] { return run_eval(eval_); });
+    command
+        .add_option("tables", eval_.tables, "CSV or JSON Lines; TYPE may be TYPE.LINK, and FILE -")
+        ->required()
+        ->type_name("TYPE=FILE");
+    command.add_option("--model", eval_.model_file, "The model")->required()->type_name("FILE");
+    command.add_option("--show", eval_.show, "What to print; by default the first file's type")
+        ->type_name("TYPE");
+    add_format(command, eval_.format);
+    add_table_flags(command, eval_.reading);
+  }
+
+  void add_import() {
+    CLI::App& command =
+        add_remote_command("import", "Check a table, then load it", run_import, import_);
+    command.add_option("file", import_.file, "CSV or JSON Lines; - is standard input")
+        ->required()
+        ->type_name("FILE");
+    command
+        .add_option("--type", import_.table, "The rows' type, or TYPE.LINK for a table of links")
+        ->required();
+    add_table_flags(command, import_.reading);
+  }
+
+  void add_export() {
+    CLI::App& command =
+        add_remote_command("export", "Print a type's nodes as a table", run_export, export_);
+    command.add_option("--type", export_.table, "The type, or TYPE.LINK for a table of links")
+        ->required();
+    command.add_option("--where", export_.where, "Only the nodes for which this is true")
+        ->type_name("FORMULA");
+    add_format(command, export_.format);
+  }
+
+  void add_get() {
+    CLI::App& command =
+        add_remote_command("get", "Print a node, or one field or link", run_get, get_);
+    command.add_option("node", get_.node, "An id, or ID.FIELD")->required();
+    command.add_option("field", get_.field, "A field or link, where ID.FIELD is an id too");
+    command.add_flag("--json", get_.json, "Print JSON");
+  }
+
+  void add_set() {
+    CLI::App& command =
+        add_remote_command("set", "Change a node's fields and links", run_set, set_);
+    command.add_option("node", set_.node, "Its id")->required();
+    command
+        .add_option("settings", set_.settings,
+                    "No VALUE resets a field or clears a link; | separates a link's targets")
+        ->type_name("FIELD=VALUE");
+    command.add_option("--type", set_.type, "Create the node, with this type, if it is missing");
+    add_value_flags(command, set_.reading);
+  }
+
+  void add_why() {
+    CLI::App& command =
+        add_remote_command("why", "Print the formula and the inputs behind a value", run_why, why_);
+    command.add_option("value", why_.value, "The value to explain")
+        ->required()
+        ->type_name("ID.FIELD");
+    add_number(command, "--depth", why_.depth, 0, kMaxWhyDepth,
+               fmt::format("Levels of inputs to show ({} by default)", why_.depth));
+    add_number(command, "--width", why_.width, 0, kMaxWhySteps,
+               fmt::format("Neighbours to show on each link ({} by default)", why_.width));
+  }
+
+  void add_watch() {
+    CLI::App& command =
+        add_remote_command("watch", "Print changes as they happen", run_watch, watch_);
+    command.add_option("--type", watch_.type, "Only changes to this type");
+    command
+        .add_option("--fields", watch_.fields, "Only changes to these fields, with commas between")
+        ->delimiter(',');
+    add_number(command, "--from", watch_.from, 0, kAnyNumber, "Start after this position, not now");
+    add_number(command, "--count", watch_.count, 1, kAnyNumber, "Stop after this many events");
+    command.add_flag("--json", watch_.json, "Print each event as a line of JSON");
+  }
+
+  void add_model() {
+    CLI::App& command =
+        add_remote_command("model", "Print the model, or replace it", run_model, model_);
+    CLI::Option* file =
+        command.add_option("file", model_.file, "The new model; - is standard input")
+            ->type_name("FILE");
+    command.add_flag("--force", model_.force, "Replace it even if that drops stored data")
+        ->needs(file);
+  }
+
+  CLI::App app_{"Freshet keeps derived values fresh across a graph of records.", "freshet"};
+  std::vector<std::string_view> names_;
+  std::function<Status()> chosen_;
+  Remote remote_;
+  ServeOptions serve_;
+  EvalOptions eval_;
+  ImportOptions import_;
+  ExportOptions export_;
+  GetOptions get_;
+  SetOptions set_;
+  WhyOptions why_;
+  WatchOptions watch_;
+  ModelOptions model_;
+};
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) { return CommandLine().run(argc, argv); }
+
+}  // namespace freshet

@@ -1,0 +1,88 @@
+#include "cli/client.h"
+#include "cli/reply.h"
+#include "cli/table_printer.h"
+
+namespace freshet {
+namespace {
+
+class Exporter {
+ public:
+  Exporter(Client& client, const TableLayout& layout, TableFormat format)
+      : client_(client), layout_(layout), printer_(layout, format) {}
+
+  Status print_all(const std::string& where) {
+    constexpr size_t kPage = 10'000;
+    std::string route = fmt::format("{}/nodes?type={}&links=own&limit={}", client_.space_route(),
+                                    sdk::percent_encode(layout_.type_name()), kPage);
+    if (!where.empty()) route += "&where=" + sdk::percent_encode(where);
+
+    JsonParser parser;
+    std::string after;
+    do {
+      const std::string target =
+          after.empty() ? route : route + "&after=" + sdk::percent_encode(after);
+      FRESHET_ASSIGN(const Json* page, client_.call({.target = target}, parser));
+      for (const Json& node : member(*page, "nodes").items) {
+        FRESHET_TRY(layout_.link != nullptr ? print_links(node) : print_node(node));
+      }
+      after = member(*page, "next").text;
+    } while (!after.empty());
+    return printer_.finish();
+  }
+
+ private:
+  // Of a node or a link.
+  Result<std::vector<Literal>> fields_of(const Json& owner) {
+    arena_.clear();
+    std::vector<Literal> fields;
+    for (const TableColumn& column : layout_.columns) {
+      if (column.field == nullptr) continue;
+      const Json* value = member(owner, "fields").find(column.name);
+      if (value == nullptr)
+        return fail(ErrorKind::kConflict, "the model changed during the export");
+      fields.push_back(literal_of(*value, arena_));
+    }
+    return fields;
+  }
+
+  Status print_node(const Json& node) {
+    const std::string_view id = member(node, "id").text;
+    OutputRow row{.keys = {id}};
+    FRESHET_ASSIGN(row.fields, fields_of(node));
+    for (const TableColumn& column : layout_.columns) {
+      if (column.role != TableColumn::Role::kLink) continue;
+      auto& targets = row.links.emplace_back();
+      FRESHET_TRY(client_.each_neighbour(node, column.name, [&](const Json& neighbour) -> Status {
+        targets.push_back(arena_.copy(member(neighbour, "to").text));
+        return {};
+      }));
+    }
+    for (const Json& error : member(node, "errors").items)
+      printer_.note_error(id, error.key, error.text);
+    return printer_.add(row);
+  }
+
+  Status print_links(const Json& node) {
+    return client_.each_neighbour(node, layout_.link->name, [&](const Json& neighbour) -> Status {
+      OutputRow row{.keys = {member(node, "id").text, member(neighbour, "to").text}};
+      FRESHET_ASSIGN(row.fields, fields_of(neighbour));
+      return printer_.add(row);
+    });
+  }
+
+  Client& client_;
+  const TableLayout& layout_;
+  TablePrinter printer_;
+  Arena arena_;  // lasts for one row
+};
+
+}  // namespace
+
+Status run_export(const Remote& remote, const ExportOptions& options) {
+  FRESHET_ASSIGN(const auto client, Client::open(remote));
+  FRESHET_ASSIGN(ModelPtr model, client->model());
+  FRESHET_ASSIGN(const TableLayout layout, TableLayout::of(std::move(model), options.table));
+  return Exporter(*client, layout, options.format).print_all(options.where);
+}
+
+}  // namespace freshet

@@ -1,0 +1,102 @@
+#include "cli/input_file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "cli/terminal.h"
+#include "platform/descriptor.h"
+
+namespace freshet {
+namespace {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using OpenFile = std::unique_ptr<std::FILE, CloseFile>;
+
+class FileSource final : public ByteSource {
+ public:
+  FileSource(OpenFile file, std::string name) : file_(std::move(file)), name_(std::move(name)) {}
+
+  Result<size_t> read(uint64_t offset, std::span<char> into) override {
+    if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0) {
+      return file_error("read", name_);
+    }
+    const size_t size = std::fread(into.data(), 1, into.size(), file_.get());
+    if (std::ferror(file_.get()) != 0) return file_error("read", name_);
+    return size;
+  }
+
+ private:
+  OpenFile file_;
+  std::string name_;
+};
+
+Result<OpenFile> open_file(const std::string& path) {
+  OpenFile file(path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rb"));
+  if (!file) return file_error("open", input_name(path));
+  return file;
+}
+
+// A file with no name, which goes when it is closed.
+Result<OpenFile> temporary_file() {
+  const char* folder = std::getenv("TMPDIR");
+  std::string path =
+      std::string(folder != nullptr && *folder != '\0' ? folder : "/tmp") + "/freshet-XXXXXX";
+  const int descriptor = mkstemp(path.data());
+  if (descriptor < 0) return file_error("create", path);
+  unlink(path.c_str());
+  OpenFile file(fdopen(descriptor, "rb"));
+  if (!file) return file_error("open", path);
+  return file;
+}
+
+Result<OpenFile> spool(std::FILE* pipe, const std::string& name) {
+  FRESHET_ASSIGN(OpenFile copy, temporary_file());
+  std::string chunk(64 << 10, '\0');
+  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), pipe)) {
+    if (!write_all(fileno(copy.get()), {chunk.data(), size})) {
+      return file_error("write", "a temporary copy of " + name);
+    }
+  }
+  if (std::ferror(pipe) != 0) return file_error("read", name);
+  return copy;
+}
+
+}  // namespace
+
+std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
+Result<std::unique_ptr<ByteSource>> open_input(const std::string& path) {
+  FRESHET_ASSIGN(OpenFile file, open_file(path));
+  struct stat status {};
+  if (path == "-" || fstat(fileno(file.get()), &status) != 0 || !S_ISREG(status.st_mode)) {
+    FRESHET_ASSIGN(file, spool(file.get(), input_name(path)));
+  }
+  return std::unique_ptr<ByteSource>(
+      std::make_unique<FileSource>(std::move(file), input_name(path)));
+}
+
+Result<ModelPtr> load_model_file(const std::string& path) {
+  // Well past what a model may have, which load_model says with the exact limit.
+  constexpr size_t kMostBytes = 16 << 20;
+  FRESHET_ASSIGN(const OpenFile file, open_file(path));
+  std::string text;
+  std::string chunk(64 << 10, '\0');
+  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    text.append(chunk, 0, size);
+    if (text.size() > kMostBytes) {
+      return fail(ErrorKind::kTooLarge, "{} is too large to be a model", input_name(path));
+    }
+  }
+  if (std::ferror(file.get()) != 0) return file_error("read", input_name(path));
+  const Result<ModelPtr> model = load_model(text);
+  return model.ok() ? model : model.error().at(input_name(path));
+}
+
+}  // namespace freshet

@@ -1,0 +1,45 @@
+#include "cli/reply.h"
+
+#include <charconv>
+
+#include "cli/terminal.h"
+
+namespace freshet {
+
+const Json& member(const Json& object, std::string_view key) {
+  static constexpr Json kAbsent;
+  const Json* found = object.find(key);
+  return found != nullptr ? *found : kAbsent;
+}
+
+uint64_t whole_number(std::string_view text) {
+  uint64_t number = 0;
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+std::string shown_value(const Json& value) {
+  std::string json;
+  append_json(json, value);
+  return printable(json);
+}
+
+std::string describe_cycle(const std::vector<std::string>& members) {
+  constexpr size_t kMostShown = 50;
+  std::string text;
+  for (size_t i = 0; i < std::min(members.size(), kMostShown); ++i) {
+    text += (i == 0 ? "" : ", ") + printable(members[i]);
+  }
+  if (members.size() > kMostShown) text += fmt::format(" and {} more", members.size() - kMostShown);
+  return text;
+}
+
+std::string describe_loop(const Json& loop) {
+  std::vector<std::string> members;
+  for (const Json& item : member(loop, "cycle").items) {
+    members.push_back(fmt::format("{}.{}", member(item, "id").text, member(item, "field").text));
+  }
+  return describe_cycle(members);
+}
+
+}  // namespace freshet

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.h"
+
+// Reading the JSON that a server sent.
+
+namespace freshet {
+
+// The member with this key, or a null if there is none, so that lookups can be chained.
+const Json& member(const Json& object, std::string_view key);
+
+inline bool is_null(const Json& json) { return json.form == Json::Form::kNull; }
+inline bool is_true(const Json& json) { return json.text == "true"; }
+
+// 0 unless the text is a whole number.
+uint64_t whole_number(std::string_view text);
+
+// For people: text in quotes, and anything else as JSON. It is safe for a terminal.
+std::string shown_value(const Json& value);
+
+// "a.total, b.total", cut short if the cycle is long.
+std::string describe_cycle(const std::vector<std::string>& members);
+// The same, of an object with a "cycle".
+std::string describe_loop(const Json& loop);
+
+}  // namespace freshet

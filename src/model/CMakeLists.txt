@@ -1,1 +1,1 @@
-freshet_library(model USES freshet_base PRIVATE tomlplusplus::tomlplusplus)
+freshet_library(model USES freshet_base PRIVATE Boost::headers ICU::uc tomlplusplus::tomlplusplus)

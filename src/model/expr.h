@@ -57,6 +57,33 @@ enum class Op : uint8_t {
   kMax,
   kAbs,
   kRound,
+  kFloor,
+  kCeil,
+  kSqrt,
+  kPow,
+
+  kConcat,  // the one op whose arguments may be of any kinds
+  kLength,
+  kUpper,
+  kLower,
+  kTrim,
+  kContains,
+  kStartsWith,
+  kEndsWith,
+  kLeft,
+  kRight,
+  kReplace,
+
+  // `+` and `-` on dates become kAddDays and kDaysSince, so arithmetic ops see only numbers.
+  kMakeDate,
+  kYear,
+  kMonth,
+  kDay,
+  kWeekday,
+  kAddDays,
+  kAddMonths,
+  kDaysSince,
+  kHoursBetween,
 };
 
 constexpr bool reads_across_link(Op op) {

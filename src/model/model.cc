@@ -1,0 +1,246 @@
+#include "model/model.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/text.h"
+#include "model/checker.h"
+#include "model/inference.h"
+#include "model/kinds.h"
+#include "model/limits.h"
+#include "model/reader.h"
+
+namespace freshet {
+namespace {
+
+constexpr std::string_view kBuiltInVerbs[] = {"create", "update", "put",
+                                              "link",   "unlink", "delete"};
+
+class Loader {
+ public:
+  explicit Loader(Model& model) : model_(model), reader_(model.text), origin_(reader_.origin()) {}
+
+  Status load(const Entry& root) {
+    FRESHET_TRY(reader_.refuse_key(root, "sources", "sources"));
+    FRESHET_TRY(reader_.refuse_key(root, "sinks", "sinks"));
+    FRESHET_TRY(reader_.expect_keys(root, {"types"}));
+    FRESHET_ASSIGN(const auto types, reader_.named_items(root, "types", kMaxTypes, "types"));
+    for (const Entry& type : types) model_.types.push_back({type.key});
+    claims_.resize(types.size());
+    for (size_t id = 0; id < types.size(); ++id) {
+      FRESHET_TRY(read_type(static_cast<TypeId>(id), types[id]));
+    }
+    FRESHET_TRY(add_far_ends());
+    FRESHET_TRY(derive_fields(model_, derivations_, reader_));
+    for (const auto& [type, entry] : actions_) FRESHET_TRY(read_action(type, *entry));
+    return {};
+  }
+
+ private:
+  // What a name stands for within a type.
+  struct Claim {
+    std::string_view role;
+    size_t offset;
+  };
+
+  struct FarEnd {
+    size_t offset;  // of the declared link
+    RelationId relation;
+    const Entry* reverse;  // may be null
+  };
+
+  Status claim(TypeId type, std::string_view name, Claim later) {
+    const auto [found, fresh] = claims_[type].emplace(name, later);
+    if (fresh) return {};
+    Claim earlier = found->second;
+    if (later.offset < earlier.offset) std::swap(earlier, later);
+    const bool shared = earlier.role == "reverse" && later.role == "reverse";
+    return origin_.mistake(later.offset, "type {} already has {} as the name of the {} at {}{}",
+                           quote(model_.types[type].name), quote(name), earlier.role,
+                           origin_.place(earlier.offset),
+                           shared ? "; shared reverse names are not supported" : "");
+  }
+
+  // The items under the key that is the plural of `role`, with their names claimed.
+  Result<std::span<const Entry>> members(TypeId type, const Entry& entry, std::string_view role,
+                                         size_t limit) {
+    const std::string key = fmt::format("{}s", role);
+    FRESHET_ASSIGN(const auto items, reader_.named_items(entry, key, limit, key + " in a type"));
+    for (const Entry& item : items) FRESHET_TRY(claim(type, item.key, {role, item.key_offset}));
+    return items;
+  }
+
+  Status read_type(TypeId id, const Entry& entry) {
+    FRESHET_TRY(reader_.refuse_key(entry, "agent", "agents"));
+    FRESHET_TRY(reader_.expect_keys(entry, {"fields", "links", "formulas", "actions"}));
+    FRESHET_TRY(members(id, entry, "field", kMaxFields));
+    FRESHET_ASSIGN(model_.types[id].fields, reader_.read_fields(entry, "fields"));
+    FRESHET_ASSIGN(const auto links, members(id, entry, "link", kMaxLinks));
+    for (const Entry& link : links) FRESHET_TRY(read_link(id, link));
+    FRESHET_ASSIGN(const auto formulas, members(id, entry, "formula", kMaxFields));
+    for (const Entry& formula : formulas) FRESHET_TRY(read_derived(id, formula));
+    FRESHET_ASSIGN(const auto actions, members(id, entry, "action", kMaxActions));
+    for (const Entry& action : actions) actions_.emplace_back(id, &action);
+    return {};
+  }
+
+  Result<TypeId> read_target(const Entry& link) const {
+    FRESHET_ASSIGN(const Entry* to, reader_.required(link, "to"));
+    if (to->form == Entry::Form::kArray) {
+      return origin_.mistake(to->offset, "links to several types are not supported; name one type");
+    }
+    FRESHET_TRY(reader_.expect(*to, Entry::Form::kText));
+    if (const std::optional<TypeId> id = index_of(model_.types, to->text)) return *id;
+    return origin_.mistake(to->offset, "unknown type {}{}", quote(to->text),
+                           suggestion_among(to->text, model_.types));
+  }
+
+  Result<std::vector<Field>> read_link_fields(const Entry& link) const {
+    const Entry* fields = link.find("fields");
+    for (const std::string_view name : {"from", "to"}) {
+      if (const Entry* field = fields == nullptr ? nullptr : fields->find(name)) {
+        return origin_.mistake(field->key_offset,
+                               "{} is reserved: in a table of links, it names one end",
+                               quote(name));
+      }
+    }
+    return reader_.read_fields(link, "fields");
+  }
+
+  Status read_link(TypeId from, const Entry& entry) {
+    if (entry.form == Entry::Form::kText) {
+      return origin_.mistake(entry.offset, R"(write a link as {} = {{ to = "TYPE" }})", entry.key);
+    }
+    FRESHET_TRY(reader_.refuse_key(entry, "by", "links that follow a field"));
+    FRESHET_TRY(reader_.refuse_key(entry, "space", "links to another space"));
+    FRESHET_TRY(reader_.expect_keys(entry, {"to", "many", "reverse", "fields"}));
+    Link link{.name = entry.key,
+              .relation = static_cast<RelationId>(model_.relations.size()),
+              .own = true};
+    FRESHET_ASSIGN(link.to, read_target(entry));
+    if (const Entry* many = entry.find("many")) {
+      FRESHET_TRY(reader_.expect(*many, Entry::Form::kBoolean));
+      link.many = many->text == "true";
+    }
+    FRESHET_ASSIGN(auto fields, read_link_fields(entry));
+    std::vector<Link>& links = model_.types[from].links;
+    far_ends_.push_back({entry.key_offset, link.relation, entry.find("reverse")});
+    model_.relations.push_back({from, static_cast<LinkId>(links.size()), std::move(fields)});
+    links.push_back(std::move(link));
+    return {};
+  }
+
+  Status add_far_ends() {
+    std::ranges::sort(far_ends_, {}, &FarEnd::offset);
+    for (const FarEnd& end : far_ends_) {
+      const Relation& relation = model_.relations[end.relation];
+      Link& own = model_.types[relation.from].links[relation.link];
+      Link far{
+          .to = relation.from, .opposite = relation.link, .relation = end.relation, .many = true};
+      if (end.reverse != nullptr) {
+        FRESHET_TRY(reader_.expect(*end.reverse, Entry::Form::kText));
+        FRESHET_TRY(reader_.check_name(end.reverse->text, end.reverse->offset));
+        FRESHET_TRY(claim(own.to, end.reverse->text, {"reverse", end.reverse->offset}));
+        far.name = end.reverse->text;
+      }
+      std::vector<Link>& links = model_.types[own.to].links;
+      own.opposite = static_cast<LinkId>(links.size());
+      links.push_back(std::move(far));
+    }
+    return {};
+  }
+
+  Status read_derived(TypeId type, const Entry& entry) {
+    std::vector<Field>& fields = model_.types[type].fields;
+    if (fields.size() == kMaxFields) {
+      return origin_.past_limit(entry.key_offset, kMaxFields, "fields and formulas in a type");
+    }
+    const Entry* text = &entry;
+    if (entry.form == Entry::Form::kTable) {
+      FRESHET_TRY(reader_.expect_keys(entry, {"formula", "start", "type"}));
+      FRESHET_ASSIGN(text, reader_.required(entry, "formula"));
+    }
+    Field field{entry.key};
+    const Entry* declared = entry.find("type");
+    if (declared != nullptr) {
+      FRESHET_ASSIGN(field.kind, reader_.read_kind(*declared));
+      if (field.kind == Kind::kChoice) {
+        return origin_.mistake(declared->offset, "a formula cannot be a choice; use 'text'");
+      }
+    }
+    FRESHET_ASSIGN(WrittenFormula formula, reader_.read_formula(*text));
+    derivations_.push_back({type, static_cast<FieldId>(fields.size()), std::move(formula),
+                            entry.find("start"), declared != nullptr});
+    fields.push_back(std::move(field));
+    return {};
+  }
+
+  // An action's formula, whose value must suit `target`.
+  Result<Formula> read_formula_for(const Field& target, const Entry& entry,
+                                   const Scope& scope) const {
+    FRESHET_ASSIGN(const WrittenFormula written, reader_.read_formula(entry));
+    FRESHET_ASSIGN(Term term, check(written.syntax, scope, written.origin));
+    FRESHET_TRY(check_options(term, target, written.origin));
+    FRESHET_TRY(coerce(term, read_as(target.kind), quote(target.name), written.origin));
+    FRESHET_ASSIGN(Expr expr, finish(term, written.origin));
+    return Formula{entry.text, std::move(expr)};
+  }
+
+  Result<DeclaredAction::Setting> read_setting(const Entry& entry, const Scope& scope) const {
+    const Type& type = model_.types[scope.type];
+    const std::optional<FieldId> id = index_of(type.fields, entry.key);
+    if (id ? type.fields[*id].formula.has_value() : index_of(type.links, entry.key).has_value()) {
+      return origin_.mistake(entry.key_offset, "{} is a {}, and an action sets only entered fields",
+                             quote(entry.key), id ? "formula" : "link");
+    }
+    if (!id) {
+      return origin_.mistake(entry.key_offset, "type {} has no field {}{}", quote(type.name),
+                             quote(entry.key), suggestion_among(entry.key, type.fields));
+    }
+    FRESHET_ASSIGN(Formula value, read_formula_for(type.fields[*id], entry, scope));
+    return DeclaredAction::Setting{*id, std::move(value)};
+  }
+
+  Status read_action(TypeId type, const Entry& entry) {
+    if (std::ranges::count(kBuiltInVerbs, entry.key) > 0) {
+      return origin_.mistake(entry.key_offset, "{} is reserved for the built-in action",
+                             quote(entry.key));
+    }
+    FRESHET_TRY(reader_.expect_keys(entry, {"require", "set", "payload"}));
+    DeclaredAction action{entry.key};
+    FRESHET_ASSIGN(action.payload, reader_.read_fields(entry, "payload"));
+    const Scope scope{model_, type, &action.payload};
+    if (const Entry* require = entry.find("require")) {
+      FRESHET_ASSIGN(action.require,
+                     read_formula_for({"require", Kind::kBoolean}, *require, scope));
+    }
+    FRESHET_ASSIGN(const auto settings, reader_.named_items(entry, "set", kMaxFields, "fields"));
+    for (const Entry& item : settings) {
+      FRESHET_ASSIGN(auto setting, read_setting(item, scope));
+      action.set.push_back(std::move(setting));
+    }
+    model_.types[type].actions.push_back(std::move(action));
+    return {};
+  }
+
+  Model& model_;
+  Reader reader_;
+  const Origin& origin_;
+  std::vector<std::map<std::string_view, Claim>> claims_;  // by type
+  // These wait until every type has been read.
+  std::vector<FarEnd> far_ends_;
+  std::vector<Derivation> derivations_;
+  std::vector<std::pair<TypeId, const Entry*>> actions_;
+};
+
+}  // namespace
+
+Result<ModelPtr> load_model(std::string_view text) {
+  auto model = std::make_shared<Model>();
+  FRESHET_ASSIGN(model->text, decode_file(text));
+  FRESHET_ASSIGN(const Entry root, parse_document(model->text));
+  FRESHET_TRY(Loader(*model).load(root));
+  return ModelPtr(std::move(model));
+}
+
+}  // namespace freshet

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/document.h"
+#include "model/model.h"
+#include "model/origin.h"
+#include "model/parser.h"
+
+namespace freshet {
+
+// A formula in the file, parsed but not yet checked.
+struct WrittenFormula {
+  std::string_view text;
+  Origin origin;
+  Syntax syntax;
+};
+
+// Reads the pieces that recur throughout a model file, and places each mistake.
+class Reader {
+ public:
+  using Keys = std::initializer_list<std::string_view>;
+
+  explicit Reader(std::string_view file) : file_(file), origin_(Origin::of_file(file)) {}
+
+  const Origin& origin() const { return origin_; }
+
+  Status expect(const Entry& entry, Entry::Form form) const;
+  // `entry` is a table with only these keys.
+  Status expect_keys(const Entry& entry, Keys keys) const;
+  // Refuses a key that asks for a feature, named in the plural, that Freshet does not have.
+  Status refuse_key(const Entry& table, std::string_view key, std::string_view feature) const;
+  Result<const Entry*> required(const Entry& table, std::string_view key) const;
+
+  Status check_name(std::string_view name, size_t offset) const;
+  // The items of the table under `key`, if there is one: at most `limit`, each with a valid name.
+  Result<std::span<const Entry>> named_items(const Entry& table, std::string_view key, size_t limit,
+                                             std::string_view of_what) const;
+
+  Result<Kind> read_kind(const Entry& entry) const;
+  Result<Value> read_value(const Entry& entry, const Field& field) const;
+  // The entered fields declared under `key`.
+  Result<std::vector<Field>> read_fields(const Entry& table, std::string_view key) const;
+  Result<WrittenFormula> read_formula(const Entry& entry) const;
+
+ private:
+  Result<Field> read_field(const Entry& entry) const;
+  Result<std::vector<std::string>> read_options(const Entry& list) const;
+
+  std::string_view file_;
+  Origin origin_;
+};
+
+}  // namespace freshet

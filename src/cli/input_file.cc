@@ -82,7 +82,7 @@ Result<std::unique_ptr<ByteSource>> open_input(const std::string& path) {
       std::make_unique<FileSource>(std::move(file), input_name(path)));
 }
 
-Result<ModelPtr> load_model_file(const std::string& path) {
+Result<std::string> read_model_file(const std::string& path) {
   // Well past what a model may have, which load_model says with the exact limit.
   constexpr size_t kMostBytes = 16 << 20;
   FRESHET_ASSIGN(const OpenFile file, open_file(path));
@@ -95,6 +95,11 @@ Result<ModelPtr> load_model_file(const std::string& path) {
     }
   }
   if (std::ferror(file.get()) != 0) return file_error("read", input_name(path));
+  return text;
+}
+
+Result<ModelPtr> load_model_file(const std::string& path) {
+  FRESHET_ASSIGN(const std::string text, read_model_file(path));
   const Result<ModelPtr> model = load_model(text);
   return model.ok() ? model : model.error().at(input_name(path));
 }

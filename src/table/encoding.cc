@@ -36,13 +36,18 @@ Error not_text(std::string_view what) {
               what);
 }
 
-// Without a mark, UTF-16 shows in its ASCII characters: every other byte is zero.
+// Without a mark, UTF-16 shows in its ASCII characters, each of which has a zero byte beside it.
 std::string_view unmarked_utf16(std::string_view head) {
-  std::array<size_t, 2> zeros{};
-  for (size_t i = 0; i < head.size(); ++i) zeros[i % 2] += head[i] == '\0' ? 1 : 0;
-  const auto [fewer, more] = std::minmax(zeros[0], zeros[1]);
-  if (more * 8 <= head.size() || fewer * 8 > more) return "";
-  return zeros[1] > zeros[0] ? "UTF-16LE" : "UTF-16BE";
+  size_t little_endian = 0;
+  size_t big_endian = 0;
+  for (size_t i = 0; i + 1 < head.size(); i += 2) {
+    if (head[i] == '\0' && head[i + 1] == '\0') return "";
+    if (((head[i] | head[i + 1]) & 0x80) != 0) continue;
+    if (head[i + 1] == '\0') ++little_endian;
+    if (head[i] == '\0') ++big_endian;
+  }
+  if (std::max(little_endian, big_endian) * 16 <= head.size()) return "";
+  return little_endian > big_endian ? "UTF-16LE" : "UTF-16BE";
 }
 
 Result<std::string> utf8_or_fallback(ByteSource& source, bool marked) {

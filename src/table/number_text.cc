@@ -48,20 +48,16 @@ struct NumberAffixes {
   }
 };
 
-// Removes and gives what stands before `rest`, which is the end of `text`.
-std::string_view eat_up_to(std::string_view& text, std::string_view rest) {
-  const std::string_view eaten = text.substr(0, text.size() - rest.size());
-  text = rest;
-  return eaten;
-}
-
-// Removes and gives a thousands separator, if a digit follows it.
+// Removes and gives a thousands separator, if a digit follows it. Any space is given as " ".
 std::string_view eat_separator(std::string_view& text, DecimalMark mark) {
   std::string_view rest = text;
-  const bool found = eat(rest, mark == DecimalMark::kPoint ? "," : ".") || eat(rest, "'") ||
-                     eat(rest, "\u2019") || eat_space(rest);
-  if (!found || rest.empty() || !is_ascii_digit(rest.front())) return {};
-  return eat_up_to(text, rest);
+  std::string_view separator = eat_space(rest) ? " " : "";
+  for (const char* sign : {mark == DecimalMark::kPoint ? "," : ".", "'", "\u2019"}) {
+    if (separator.empty() && eat(rest, sign)) separator = sign;
+  }
+  if (rest.empty() || !is_ascii_digit(rest.front())) return {};
+  text = rest;
+  return separator;
 }
 
 // The digits before the mark, in groups of three, or of two and a last of three as in India.
@@ -85,7 +81,9 @@ std::string_view eat_exponent(std::string_view& text) {
   if (!eat(rest, "e") && !eat(rest, "E")) return {};
   if (!eat(rest, "+")) eat(rest, "-");
   if (eat_digits(rest).empty()) return {};
-  return eat_up_to(text, rest);
+  const std::string_view exponent = text.substr(0, text.size() - rest.size());
+  text = rest;
+  return exponent;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 namespace freshet {
 
 class Graph;
+struct WaveCounts;
 
 // One space in memory with no journal: load it, settle it once, and read it.
 class OfflineGraph {
@@ -28,6 +29,7 @@ class OfflineGraph {
 
  private:
   Version last_version_ = 0;
+  std::unique_ptr<WaveCounts> counts_;
   std::unique_ptr<Graph> graph_;
 };
 

@@ -5,15 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "graph/refs.h"
 #include "model/model.h"
 
 // What reads ask for and give: plain copies that may leave the shard's thread. Their numbers are
 // those of the model that they carry.
 
 namespace freshet {
-
-// From a shard-wide counter, which also numbers the feed.
-using Version = uint64_t;
 
 inline constexpr size_t kDefaultLinkPage = 1000;
 inline constexpr size_t kMaxPage = 100'000;

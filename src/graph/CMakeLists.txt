@@ -1,0 +1,1 @@
+freshet_library(graph USES freshet_model)

@@ -1,0 +1,250 @@
+#include "graph/apply.h"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "base/text.h"
+#include "graph/declared_action.h"
+#include "graph/names.h"
+
+namespace freshet {
+namespace {
+
+class BatchApplier {
+ public:
+  BatchApplier(Graph& graph, std::string_view space, const Batch& batch)
+      : graph_(graph), store_(graph.store()), model_(graph.model()), space_(space), batch_(batch) {}
+
+  Status apply(std::vector<NodeRef>& nodes) {
+    nodes.clear();
+    for (; index_ < batch_.actions.size(); ++index_) {
+      const Result<NodeRef> node = apply(batch_.actions[index_]);
+      if (!node.ok()) return in_action(index_, node.error());
+      nodes.push_back(*node);
+    }
+    return check_promises();
+  }
+
+ private:
+  // A node that a link named before any action made it.
+  struct Promise {
+    NodeRef node;
+    size_t action = 0;
+    bool required = false;  // an action must still create it
+  };
+
+  Error in_action(size_t index, const Error& error) const {
+    return error.at(fmt::format("actions[{}] on {}", index, quote(batch_.actions[index].node)));
+  }
+
+  Result<NodeRef> apply(const Action& action) {
+    const bool may_create = action.verb == Verb::kCreate || action.verb == Verb::kPut;
+    FRESHET_ASSIGN(const NodeRef node, may_create ? find_or_create(action) : find_existing(action));
+    FRESHET_TRY(check_version("version", action.version, store_.info(node).version));
+    FRESHET_TRY(
+        check_version("input version", action.input_version, store_.info(node).input_version));
+
+    if (action.verb == Verb::kDelete) {
+      graph_.erase(node);
+    } else if (action.verb == Verb::kDeclared) {
+      FRESHET_TRY(
+          run_declared_action(graph_, node, action.name, action.fields.in(batch_.assignments)));
+    } else {
+      for (const Assignment& assignment : action.fields.in(batch_.assignments)) {
+        FRESHET_TRY(set_field(node, assignment));
+      }
+      for (const LinkList& list : action.links.in(batch_.links)) {
+        FRESHET_TRY(change_links(action.verb, node, list));
+      }
+    }
+    return node;
+  }
+
+  static Status check_version(std::string_view what, std::optional<Version> seen, Version present) {
+    if (!seen || *seen == present) return {};
+    return fail(ErrorKind::kConflict, "its {} is {}, not {}; read it again", what, present, *seen);
+  }
+
+  Result<NodeRef> find_existing(const Action& action) {
+    FRESHET_ASSIGN(const NodeRef node, find_node(store_, action.node));
+    if (const auto promise = promises_.find(node.key()); promise != promises_.end()) {
+      if (promise->second.required) {
+        return fail(ErrorKind::kUnknown, "there is no node {} yet", quote(action.node));
+      }
+      promises_.erase(promise);
+    }
+    FRESHET_TRY(check_type(node, action.type));
+    return node;
+  }
+
+  Status check_type(NodeRef node, std::string_view type) const {
+    if (type.empty() || type == model_.types[node.type].name) return {};
+    FRESHET_TRY(find_type(model_, type));
+    return fail(ErrorKind::kConflict, "the id is taken by a node of type {}, not {}",
+                model_.types[node.type].name, type);
+  }
+
+  Result<NodeRef> find_or_create(const Action& action) {
+    const std::optional<NodeRef> node = store_.find(action.node);
+    if (!node) {
+      FRESHET_TRY(check_id(action.node));
+      if (action.type.empty()) return fail(ErrorKind::kUnfit, "a new node needs a type");
+      FRESHET_ASSIGN(const TypeId type, find_type(model_, action.type));
+      return graph_.create(type, action.node);
+    }
+    const auto promise = promises_.find(node->key());
+    if (promise == promises_.end()) {
+      if (action.verb == Verb::kCreate) {
+        return fail(ErrorKind::kConflict, "the id is taken; \"put\" creates or updates");
+      }
+      FRESHET_TRY(check_type(*node, action.type));
+      return *node;
+    }
+    if (!action.type.empty() && action.type != model_.types[node->type].name) {
+      FRESHET_TRY(find_type(model_, action.type));
+      return fail(ErrorKind::kUnfit, "it is of type {}, but actions[{}] links to it as type {}",
+                  action.type, promise->second.action, model_.types[node->type].name);
+    }
+    promises_.erase(promise);
+    return *node;
+  }
+
+  Status set_field(NodeRef node, const Assignment& assignment) {
+    const Type& type = model_.types[node.type];
+    FRESHET_ASSIGN(const FieldId number, find_field(type, assignment.name));
+    const Field& field = type.fields[number];
+    if (field.formula) {
+      return fail(ErrorKind::kUnfit, "{}.{} is computed by a formula, and cannot be set", type.name,
+                  field.name);
+    }
+    arena_.clear();
+    const Result<Datum> value = to_datum(field, assignment.value, arena_);
+    if (!value.ok()) return value.error().at("field " + field.name);
+    graph_.set({node.type, number, node.row}, *value);
+    return {};
+  }
+
+  Status change_links(Verb verb, NodeRef node, const LinkList& list) {
+    FRESHET_ASSIGN(const LinkId link, find_link(model_.types[node.type], list.name));
+    const std::span<const Target> targets = list.targets.in(batch_.targets);
+    const Status status = verb == Verb::kUnlink ? remove_targets(node, link, targets)
+                                                : add_targets(node, link, targets);
+    if (!status.ok()) return status.error().at("link " + std::string(list.name));
+    if (verb != Verb::kLink && verb != Verb::kUnlink) remove_all_but_added(node, link);
+    return {};
+  }
+
+  Status add_targets(NodeRef node, LinkId link_id, std::span<const Target> targets) {
+    const Link& link = store_.link(node.type, link_id);
+    if (!link.many && targets.size() > 1) {
+      return fail(ErrorKind::kUnfit,
+                  "it holds one target, not {}; the model would need many = true", targets.size());
+    }
+    added_.clear();
+    for (const Target& target : targets) {
+      FRESHET_ASSIGN(const Row row, find_target(link, target));
+      const EdgeRef edge = graph_.link(node, link_id, row);
+      for (const Assignment& assignment : target.fields.in(batch_.assignments)) {
+        FRESHET_TRY(set_link_field(edge, assignment));
+      }
+      added_.push_back(row);
+    }
+    return {};
+  }
+
+  void remove_all_but_added(NodeRef node, LinkId link) {
+    std::sort(added_.begin(), added_.end());
+    const Neighbours& list = store_.neighbours(node, link);
+    // From the end, since a removal moves the last neighbour.
+    for (Slot slot = list.size(); slot-- > 0;) {
+      if (std::binary_search(added_.begin(), added_.end(), list[slot].row)) continue;
+      graph_.unlink(store_.edge_at(node, link, list[slot]));
+    }
+  }
+
+  // A link that is not there is as good as removed, but its target must exist, to catch a slip.
+  Status remove_targets(NodeRef node, LinkId link, std::span<const Target> targets) {
+    for (const Target& target : targets) {
+      FRESHET_TRY(check_space(target));
+      FRESHET_ASSIGN(const NodeRef other, find_node(store_, target.to));
+      FRESHET_TRY(check_target_type(store_.link(node.type, link), other));
+      if (const auto edge = store_.find_edge(node, link, other.row)) graph_.unlink(*edge);
+    }
+    return {};
+  }
+
+  Status check_space(const Target& target) const {
+    if (target.space.empty() || target.space == space_) return {};
+    return fail(ErrorKind::kUnfit, "{} is in the space {}; links between spaces are not supported",
+                quote(target.to), quote(target.space));
+  }
+
+  Status check_target_type(const Link& link, NodeRef target) const {
+    if (target.type == link.to) return {};
+    return fail(ErrorKind::kUnfit, "it leads to type {}, but {} is of type {}",
+                model_.types[link.to].name, quote(store_.info(target).id),
+                model_.types[target.type].name);
+  }
+
+  Result<Row> find_target(const Link& link, const Target& target) {
+    FRESHET_TRY(check_space(target));
+    if (const std::optional<NodeRef> node = store_.find(target.to)) {
+      FRESHET_TRY(check_target_type(link, *node));
+      return node->row;
+    }
+    FRESHET_TRY(check_id(target.to));
+    const NodeRef node = graph_.create(link.to, target.to);
+    promises_[node.key()] = {node, index_, !target.create_missing};
+    return node.row;
+  }
+
+  Status set_link_field(const EdgeRef& edge, const Assignment& assignment) {
+    const std::vector<Field>& fields = model_.relations[edge.relation].fields;
+    const std::optional<FieldId> field = index_of(fields, assignment.name);
+    if (!field) {
+      return fail(ErrorKind::kUnfit, "it has no field {}{}", quote(assignment.name),
+                  suggestion_among(assignment.name, fields));
+    }
+    arena_.clear();
+    const Result<Datum> value = to_datum(fields[*field], assignment.value, arena_);
+    if (!value.ok()) return value.error().at("field " + fields[*field].name);
+    graph_.set(edge, *field, *value);
+    return {};
+  }
+
+  Status check_promises() const {
+    const Promise* first = nullptr;
+    const auto place = [&](const Promise& promise) {
+      return std::tie(promise.action, store_.info(promise.node).id);
+    };
+    for (const auto& [key, promise] : promises_) {
+      if (promise.required && (first == nullptr || place(promise) < place(*first)))
+        first = &promise;
+    }
+    if (first == nullptr) return {};
+    return in_action(
+        first->action,
+        fail(ErrorKind::kUnknown,
+             "it links to {}, but there is no such node; \"missing\": \"create\" would make one",
+             quote(store_.info(first->node).id)));
+  }
+
+  Graph& graph_;
+  const Store& store_;
+  const Model& model_;
+  std::string_view space_;
+  const Batch& batch_;
+  size_t index_ = 0;
+  boost::unordered_flat_map<uint64_t, Promise> promises_;
+  std::vector<Row> added_;
+  Arena arena_;
+};
+
+}  // namespace
+
+Status apply_batch(Graph& graph, std::string_view space, const Batch& batch,
+                   std::vector<NodeRef>& nodes) {
+  return BatchApplier(graph, space, batch).apply(nodes);
+}
+
+}  // namespace freshet

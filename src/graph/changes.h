@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/refs.h"
+#include "graph/stale_links.h"
+#include "model/action.h"
+
+namespace freshet {
+
+// Counts up within a space, from 1.
+using LoopId = uint64_t;
+
+// A cycle that did not converge.
+struct NewLoop {
+  LoopId id = 0;
+  std::vector<CellRef> cycle;    // the cells that keep changing each other
+  std::vector<LoopId> replaces;  // ended loops whose cells it has taken over
+};
+
+// The net effect of a transaction. It points to rows and edges, which hold the new values.
+struct Changes {
+  struct Node {
+    NodeRef node;
+    Version version = 0;
+    bool created = false;
+    bool deleted = false;
+    bool input = false;  // an entered field or an own link changed
+    Run fields;          // in `numbers`; of a new node, those that are not null
+    Run links;           // in `numbers`; own links
+  };
+
+  std::vector<Node> nodes;  // by version, with the deleted first
+  std::vector<uint16_t> numbers;
+  std::vector<EdgeRef> unlinked;  // but not those that went with a deleted node
+  std::vector<EdgeRef> linked;    // new, or with a changed field
+
+  std::vector<LoopId> ended;
+  std::vector<NewLoop> began;
+  std::vector<LoopId> disturbed;  // a change reached them, and they were not tried again
+  std::vector<StaleLinks::Change> stale;
+
+  void clear() {
+    nodes.clear();
+    numbers.clear();
+    unlinked.clear();
+    linked.clear();
+    ended.clear();
+    began.clear();
+    disturbed.clear();
+    stale.clear();
+  }
+};
+
+}  // namespace freshet

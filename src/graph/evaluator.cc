@@ -1,0 +1,178 @@
+#include "graph/evaluator.h"
+
+#include <functional>
+
+#include "model/scalar.h"
+
+namespace freshet {
+namespace {
+
+// Null or an error in either operand decides the result.
+template <typename Operate>
+Datum strictly(const Datum& a, const Datum& b, const Operate& operate) {
+  const State state = std::max(a.state, b.state);
+  return state == State::kOk ? operate() : Datum::of_state(state);
+}
+
+Datum narrow_integer(Int128 value) {
+  const auto narrowed = static_cast<int64_t>(value);
+  return narrowed == value ? Datum::of_integer(narrowed) : Datum::of_state(State::kOverflow);
+}
+
+std::optional<double> sum_column(const Column& column, const Neighbours& list) {
+  QuickSum sum;
+  State worst = State::kOk;
+  for (const Neighbour& neighbour : list) {
+    // A cell with no value holds zero.
+    const Cell& cell = column.cell(neighbour.row);
+    worst = std::max(worst, cell.state);
+    sum.add(std::bit_cast<double>(cell.word));
+  }
+  return is_error(worst) ? std::nullopt : sum.rounded();
+}
+
+}  // namespace
+
+Evaluator::Evaluator(const Store& store, TypeId type, const Expr& expr)
+    : store_(store),
+      type_(type),
+      program_(compile(expr)),
+      code_(bind(program_.code)),
+      registers_(program_.registers) {
+  for (const Aggregate& aggregate : program_.aggregates) {
+    const std::vector<Step>& body = bodies_.emplace_back(bind(aggregate.body));
+    const bool plain = aggregate.op == Op::kSum && aggregate.term_kind == Kind::kNumber &&
+                       !aggregate.condition && body.size() == 1 && body[0].code == Code::kEachField;
+    plain_sums_.push_back(plain ? body[0].column : nullptr);
+  }
+}
+
+std::vector<Evaluator::Step> Evaluator::bind(const std::vector<Instruction>& code) const {
+  std::vector<Step> steps;
+  for (const Instruction& instruction : code) {
+    Step& step = steps.emplace_back(Step{instruction});
+    const Op op = instruction.expr->op;
+    step.table = &store_.table(type_);
+    if (reads_across_link(op) || is_aggregate(op)) {
+      const Link& link = store_.link(type_, step.link);
+      step.lists = &step.table->lists[step.link];
+      step.table = &store_.table(link.to);
+      if (op == Op::kLinkField) step.column = &store_.edges(link.relation).columns[step.field];
+    }
+    if (op == Op::kOwnField || op == Op::kNeighbourField) {
+      step.column = &step.table->columns[step.field];
+    }
+  }
+  return steps;
+}
+
+Datum Evaluator::evaluate(Row row, std::span<const Datum> payload) {
+  ref_.row = row;
+  wide_ = nullptr;
+  payload_ = payload;
+  arena_.clear();
+  run(code_, {});
+  return registers_[program_.result];
+}
+
+Datum Evaluator::evaluate(CellRef ref, Cell& cell, WideAggregates& wide) {
+  ref_ = ref;
+  cell_ = &cell;
+  wide_ = &wide;
+  arena_.clear();
+  run(code_, {});
+  return registers_[program_.result];
+}
+
+void Evaluator::run(const std::vector<Step>& steps, Neighbour each) {
+  Datum* const registers = registers_.data();
+  for (const Step& step : steps) {
+    Datum& out = registers[step.out];
+    const auto on_numbers = [&](auto operate) {
+      const Datum& a = registers[step.a];
+      const Datum& b = registers[step.b];
+      out = strictly(a, b, [&] { return Datum::of_number(operate(a.number, b.number)); });
+    };
+    const auto on_integers = [&](auto operate) {
+      const Datum& a = registers[step.a];
+      const Datum& b = registers[step.b];
+      out = strictly(a, b, [&] { return narrow_integer(operate(Int128{a.integer}, b.integer)); });
+    };
+    switch (step.code) {
+      case Code::kOwnField: out = step.column->get(ref_.row); break;
+      case Code::kOwnId: out = Datum::of_text(step.table->nodes[ref_.row].id); break;
+      case Code::kPayloadField: out = payload_[step.field]; break;
+      case Code::kSingleField:
+      case Code::kSingleId:
+      case Code::kSingleLinkField: out = read_single(step); break;
+      case Code::kEachField: out = step.column->get(each.row); break;
+      case Code::kEachId: out = Datum::of_text(step.table->nodes[each.row].id); break;
+      case Code::kEachLinkField: out = step.column->get(each.edge); break;
+      case Code::kAggregate: out = aggregate(step); break;
+      case Code::kAddNumbers: on_numbers(std::plus()); break;
+      case Code::kSubtractNumbers: on_numbers(std::minus()); break;
+      case Code::kMultiplyNumbers: on_numbers(std::multiplies()); break;
+      case Code::kAddIntegers: on_integers(std::plus()); break;
+      case Code::kSubtractIntegers: on_integers(std::minus()); break;
+      case Code::kCoalesceTwo:
+        out = registers[registers[step.a].state == State::kNull ? step.b : step.a];
+        break;
+      case Code::kScalar: out = call_scalar(step); break;
+    }
+  }
+}
+
+Datum Evaluator::read_single(const Step& step) const {
+  const Neighbours& list = (*step.lists)[ref_.row];
+  if (list.empty()) return {};
+  if (step.code == Code::kSingleId) return Datum::of_text(step.table->nodes[list[0].row].id);
+  return step.column->get(step.code == Code::kSingleField ? list[0].row : list[0].edge);
+}
+
+Datum Evaluator::call_scalar(const Step& step) {
+  arguments_.clear();
+  for (size_t i = 0; i < step.expr->args.size(); ++i) {
+    arguments_.push_back(registers_[program_.arguments[step.a + i]]);
+  }
+  return apply_scalar(*step.expr, arguments_, arena_);
+}
+
+Datum Evaluator::aggregate(const Step& step) {
+  const uint32_t number = step.a;
+  const Neighbours& list = (*step.lists)[ref_.row];
+  if (wide_ != nullptr) {
+    if (list.size() > kMaxNarrowWidth) return aggregate_wide(number, list);
+    if (cell_->has(Cell::kWide)) wide_->of(ref_)[number].reset();
+  }
+  if (const Column* column = plain_sums_[number]) {
+    if (const std::optional<double> sum = sum_column(*column, list)) return Datum::of_number(*sum);
+  }
+  terms_.clear();
+  for (const Neighbour& neighbour : list) terms_.push_back(term(number, neighbour));
+  const Aggregate& aggregate = program_.aggregates[number];
+  return fold(aggregate.op, aggregate.term_kind, terms_);
+}
+
+Datum Evaluator::aggregate_wide(uint32_t number, const Neighbours& list) {
+  cell_->set(Cell::kWide);
+  WideAggregates::OfCell& states = wide_->of(ref_);
+  states.resize(program_.aggregates.size());
+  std::unique_ptr<WideAggregate>& state = states[number];
+  if (!state || !state->still_holds(registers_)) {
+    state = std::make_unique<WideAggregate>(program_.aggregates[number], list.size(), registers_);
+  }
+  return state->result([&](Slot slot) { return term(number, list[slot]); });
+}
+
+Datum Evaluator::term(uint32_t number, Neighbour each) {
+  run(bodies_[number], each);
+  const Aggregate& aggregate = program_.aggregates[number];
+  if (aggregate.condition) {
+    const Datum& condition = registers_[*aggregate.condition];
+    if (is_error(condition.state)) return Datum::of_state(condition.state);
+    if (!condition.is_true()) return {};
+  }
+  return registers_[aggregate.term];
+}
+
+}  // namespace freshet

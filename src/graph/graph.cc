@@ -1,0 +1,179 @@
+#include "graph/graph.h"
+
+#include "graph/staleness.h"
+
+namespace freshet {
+
+Graph::Graph(Store store, StaleLinks stale, WaveCounts& counts)
+    : store_(std::move(store)),
+      stale_(std::move(stale)),
+      counts_(counts),
+      propagator_(std::make_unique<Propagator>(store_, undo_, blocks_, counts_)) {}
+
+NodeRef Graph::create(TypeId type, std::string_view id) {
+  const NodeRef node = store_.add(type, id);
+  undo_.created(node);
+  const std::vector<Field>& fields = model().types[type].fields;
+  for (size_t field = 0; field < fields.size() && !fields[field].formula; ++field) {
+    store_.table(type).columns[field].set(node.row, fields[field].initial.datum());
+  }
+  propagator_->created(node);
+  return node;
+}
+
+void Graph::erase(NodeRef node) {
+  store_.strip_links(node, [&](const EdgeRef& edge) { unlink(edge); });
+  undo_.touch(node).deleted = true;
+  store_.hide(node);
+  // So that the wave lifts any block on its cells.
+  propagator_->mark_node(node);
+}
+
+void Graph::set(CellRef cell, const Datum& value) {
+  Column& column = store_.column(cell);
+  if (column.holds(cell.row, value)) return;
+  undo_.touch(cell.node()).acted_on = true;
+  undo_.save(cell, column);
+  column.set(cell.row, value);
+  propagator_->changed(cell);
+}
+
+EdgeRef Graph::link(NodeRef node, LinkId link, Row other) {
+  if (const std::optional<EdgeRef> present = store_.find_edge(node, link, other)) return *present;
+  const EdgeRef edge = store_.new_edge(node, link, other);
+  const Store::End from = store_.from_end(edge);
+  const Neighbours& taken = store_.neighbours(from.node, from.link);
+  if (!store_.link(from.node.type, from.link).many && !taken.empty()) {
+    unlink(store_.edge_at(from.node, from.link, taken[0]));
+  }
+
+  undo_.attaching(edge);
+  const std::vector<Field>& fields = model().relations[edge.relation].fields;
+  for (size_t field = 0; field < fields.size(); ++field) {
+    store_.edges(edge.relation).columns[field].set(edge.id, fields[field].initial.datum());
+  }
+  store_.attach(edge);
+  propagator_->attached(edge);
+  return edge;
+}
+
+void Graph::unlink(const EdgeRef& edge) {
+  undo_.detaching(edge);
+  propagator_->detaching(edge);
+  store_.detach(edge);
+}
+
+void Graph::set(const EdgeRef& edge, FieldId field, const Datum& value) {
+  Column& column = store_.edges(edge.relation).columns[field];
+  if (column.holds(edge.id, value)) return;
+  undo_.save(edge, field);
+  column.set(edge.id, value);
+  propagator_->changed(edge, field);
+}
+
+void Graph::retry(CellRef cell) {
+  if (store_.cell(cell).has(Cell::kCyclic)) propagator_->order().cycles().of(cell).failed = false;
+  propagator_->mark(cell);
+}
+
+void Graph::restore_loop(LoopId loop, CellRef cell) {
+  Cycles& cycles = propagator_->order().cycles();
+  for (const CellRef member : cycles.group_of(cell)) blocks_.restore(member, loop);
+  if (store_.cell(cell).has(Cell::kCyclic)) cycles.of(cell).failed = true;
+}
+
+const Changes& Graph::seal(Version& last) {
+  settle();
+  changes_.clear();
+  undo_.report(changes_, last);
+  if (blocks_.changed()) blocks_.report(changes_);
+  if (blocks_.changed() || !stale_.entries().empty()) {
+    stage_staleness({store_, propagator_->wiring(), undo_, blocks_, changes_}, stale_);
+    stale_.take_staged(changes_.stale);
+  }
+  return changes_;
+}
+
+Version Graph::sealed_version(NodeRef node) const {
+  const NodeInfo& info = store_.info(node);
+  if (!info.live()) return 0;
+  const UndoLog::Node* touched = undo_.find(node);
+  return touched != nullptr && touched->version != 0 ? touched->version : info.version;
+}
+
+void Graph::commit() {
+  for (const Changes::Node& change : changes_.nodes) {
+    NodeInfo& info = store_.info(change.node);
+    info.version = change.version;
+    if (change.input) info.input_version = change.version;
+  }
+  for (const StaleLinks::Change& change : changes_.stale) stale_.put(change.key, change.entry);
+  blocks_.commit();
+  for (const UndoLog::Node& node : undo_.nodes()) {
+    if (node.deleted) spent_nodes_.push_back(node.node);
+  }
+  for (const auto& [edge, attached] : undo_.edge_steps()) {
+    if (!attached) spent_edges_.push_back(edge);
+  }
+  release_leftovers();
+}
+
+void Graph::roll_back() {
+  put_back_values();
+  put_back_edges();
+  for (const UndoLog::Node& node : undo_.nodes()) {
+    if (node.created && !node.deleted) store_.hide(node.node);
+    if (node.created) spent_nodes_.push_back(node.node);
+  }
+  for (const UndoLog::Node& node : undo_.nodes()) {
+    if (node.deleted && !node.created) store_.reveal(node.node);
+  }
+  blocks_.roll_back();
+  propagator_->abandon_wave();
+  release_leftovers();
+}
+
+// The propagator hears of it all, to keep its ranks and wide aggregates in step.
+void Graph::put_back_values() {
+  for (const UndoLog::Node& node : undo_.nodes()) {
+    for (uint32_t at = node.last_note; at != kNil; at = undo_.notes()[at].previous) {
+      const UndoLog::Note& note = undo_.notes()[at];
+      if (note.of_link) continue;
+      const CellRef cell{node.node.type, note.number, node.node.row};
+      store_.column(cell).set(cell.row, note.before);
+      propagator_->changed(cell);
+    }
+  }
+  for (const auto& [edge, field, before] : undo_.edge_writes()) {
+    store_.edges(edge.relation).columns[field].set(edge.id, before);
+    if (store_.is_attached(edge)) propagator_->changed(edge, field);
+  }
+}
+
+void Graph::put_back_edges() {
+  const std::vector<UndoLog::EdgeStep>& steps = undo_.edge_steps();
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    if (step->attached) {
+      propagator_->detaching(step->edge);
+      store_.detach(step->edge);
+      spent_edges_.push_back(step->edge);
+    } else {
+      store_.attach(step->edge);
+      propagator_->attached(step->edge);
+    }
+  }
+}
+
+// Rows and edges are reused only once nothing can bring back what they held.
+void Graph::release_leftovers() {
+  undo_.clear();
+  for (const EdgeRef& edge : spent_edges_) store_.release(edge);
+  for (const NodeRef node : spent_nodes_) {
+    propagator_->releasing(node);
+    store_.release(node);
+  }
+  spent_edges_.clear();
+  spent_nodes_.clear();
+}
+
+}  // namespace freshet

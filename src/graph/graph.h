@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "graph/propagator.h"
+#include "graph/stale_links.h"
+
+namespace freshet {
+
+class Lineage;
+
+// One space, with its formulas kept up to date.
+//
+// It changes in transactions: edits and waves in any order, then `seal`, then `commit` or
+// `roll_back`. The first edit opens one. Edits take checked input: see apply_batch.
+class Graph {
+ public:
+  // The store's derived values are taken as right. `counts` must outlive the graph.
+  Graph(Store store, StaleLinks stale, WaveCounts& counts);
+  Graph(const Graph&) = delete;
+
+  const Model& model() const { return store_.model(); }
+  const Store& store() const { return store_; }
+  const StaleLinks& stale_links() const { return stale_; }
+  const Program& program(TypeId type, FieldId field) const {
+    return propagator_->wiring().of(type, field).evaluator->program();
+  }
+  const std::vector<Row>& rows_by_id(TypeId type) { return store_.rows_by_id(type); }
+  WaveRules& rules() { return rules_; }
+
+  // Its entered fields have their defaults.
+  NodeRef create(TypeId type, std::string_view id);
+  void erase(NodeRef node);
+  void set(CellRef cell, const Datum& value);
+  // The edge that is there already, or else a new one, which replaces any other on a single link.
+  EdgeRef link(NodeRef node, LinkId link, Row other);
+  void unlink(const EdgeRef& edge);
+  void set(const EdgeRef& edge, FieldId field, const Datum& value);
+  // Has the next wave try the cell's blocked cycle again.
+  void retry(CellRef cell);
+  // Outside a transaction, and to a model that loses no data. It opens a transaction that cannot
+  // be rolled back.
+  void switch_model(ModelPtr next);
+
+  // Runs a wave, so that every formula that is not blocked is right.
+  void settle() { propagator_->run_wave(rules_); }
+  // Settles, and gives the net changes, numbered on from `last`. They hold until the next edit.
+  const Changes& seal(Version& last);
+  // After `seal`: the version that the node will have, or 0 if it is deleted.
+  Version sealed_version(NodeRef node) const;
+  void commit();
+  void roll_back();
+
+  // Blocks the cell's cycle, as it was before a restart.
+  void restore_loop(LoopId loop, CellRef cell);
+
+  // Between transactions.
+  void check_invariants() { propagator_->order().check_invariants(); }
+  // Dependencies that keeping the order has looked at, under this model.
+  size_t ordering_work() const { return propagator_->order().work(); }
+
+ private:
+  void start_fields(const Lineage& origins, TypeId type);
+  void start_link_fields(const Lineage& origins, RelationId relation);
+  void put_back_values();
+  void put_back_edges();
+  void release_leftovers();
+
+  Store store_;
+  StaleLinks stale_;
+  WaveCounts& counts_;
+  WaveRules rules_;
+  UndoLog undo_{store_};
+  Blocks blocks_{store_};
+  std::unique_ptr<Propagator> propagator_;
+  Changes changes_;
+  std::vector<NodeRef> spent_nodes_;
+  std::vector<EdgeRef> spent_edges_;
+};
+
+}  // namespace freshet

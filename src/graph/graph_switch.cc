@@ -1,0 +1,93 @@
+// The part of Graph that moves it to another model.
+
+#include "graph/graph.h"
+#include "graph/lineage.h"
+#include "graph/migration.h"
+
+namespace freshet {
+namespace {
+
+std::optional<CellRef> heir_of(const Lineage& lineage, CellRef cell) {
+  const std::optional<TypeId> type = lineage.type(cell.type);
+  const std::optional<FieldId> field = lineage.field(cell.type, cell.field);
+  return type && field ? std::optional(CellRef{*type, *field, cell.row}) : std::nullopt;
+}
+
+// A link is stale only for fields that are still there, and still read across it.
+void stage_vanished_readers(const Graph& graph, StaleLinks& stale) {
+  for (const auto& [key, entry] : stale.entries()) {
+    const std::optional<NodeRef> node = graph.store().find(key.id);
+    FRESHET_CHECK(node.has_value());
+    const Type& type = graph.model().types[node->type];
+    const std::optional<LinkId> link = index_of(type.links, key.link);
+    for (const std::string& name : entry.fields) {
+      const std::optional<FieldId> field = index_of(type.fields, name);
+      if (link && field &&
+          graph.store().cell({node->type, *field, node->row}).has(Cell::kBlocked)) {
+        const std::vector<LinkId>& read = graph.program(node->type, *field).links;
+        if (std::find(read.begin(), read.end(), *link) != read.end()) continue;
+      }
+      stale.stage_caught_up(key, name);
+    }
+  }
+}
+
+}  // namespace
+
+void Graph::switch_model(ModelPtr next) {
+  FRESHET_CHECK(undo_.empty());
+  const ModelPtr previous = store_.model_ptr();
+  const Lineage heirs(*previous, *next);
+  const Lineage origins(*next, *previous);
+  const std::vector<Blocks::Step> blocked = blocks_.take_all();
+  // A formula that stays the same may yet leave its cycle, or be left with a part of it.
+  const std::vector<CellRef> cyclic = propagator_->order().cycles().all_members();
+
+  propagator_.reset();
+  store_ = migrate(std::move(store_), std::move(next));
+  propagator_ = std::make_unique<Propagator>(store_, undo_, blocks_, counts_);
+
+  for (const auto& [cell, loop] : blocked) {
+    if (const std::optional<CellRef> heir = heir_of(heirs, cell)) blocks_.restore(*heir, loop);
+    blocks_.end(loop);
+  }
+  stage_vanished_readers(*this, stale_);
+  for (const CellRef cell : cyclic) {
+    if (const std::optional<CellRef> heir = heir_of(heirs, cell)) propagator_->mark(*heir);
+  }
+  for (size_t type = 0; type < model().types.size(); ++type) {
+    start_fields(origins, static_cast<TypeId>(type));
+  }
+  for (size_t relation = 0; relation < model().relations.size(); ++relation) {
+    start_link_fields(origins, static_cast<RelationId>(relation));
+  }
+}
+
+void Graph::start_fields(const Lineage& origins, TypeId type) {
+  const std::vector<Field>& fields = model().types[type].fields;
+  for (size_t number = 0; number < fields.size(); ++number) {
+    const auto field = static_cast<FieldId>(number);
+    const bool derived = fields[field].formula.has_value();
+    if (derived ? origins.keeps_formula(type, field) : origins.field(type, field).has_value())
+      continue;
+    store_.for_each_node(type, [&](NodeRef node) {
+      if (derived) {
+        propagator_->mark({type, field, node.row});
+      } else {
+        set({type, field, node.row}, fields[field].initial.datum());
+      }
+    });
+  }
+}
+
+void Graph::start_link_fields(const Lineage& origins, RelationId relation) {
+  const std::vector<Field>& fields = model().relations[relation].fields;
+  for (size_t number = 0; number < fields.size(); ++number) {
+    const auto field = static_cast<FieldId>(number);
+    if (origins.link_field(relation, field)) continue;
+    store_.for_each_edge(
+        relation, [&](const EdgeRef& edge) { set(edge, field, fields[field].initial.datum()); });
+  }
+}
+
+}  // namespace freshet

@@ -1,0 +1,83 @@
+#include "graph/lineage.h"
+
+#include "model/literal.h"
+
+namespace freshet {
+
+std::optional<TypeId> Lineage::type(TypeId type) const {
+  return index_of(to_.types, from_.types[type].name);
+}
+
+std::optional<FieldId> Lineage::field(TypeId type_id, FieldId field_id) const {
+  const std::optional<TypeId> heir = type(type_id);
+  if (!heir) return std::nullopt;
+  const Field& before = from_.types[type_id].fields[field_id];
+  const std::optional<FieldId> found = index_of(to_.types[*heir].fields, before.name);
+  if (!found) return std::nullopt;
+  const Field& after = to_.types[*heir].fields[*found];
+  const bool alike = before.formula ? after.formula && after.kind == before.kind : !after.formula;
+  return alike ? found : std::nullopt;
+}
+
+std::optional<RelationId> Lineage::relation(RelationId relation) const {
+  const Relation& before = from_.relations[relation];
+  const Link& declared = from_.types[before.from].links[before.link];
+  const std::optional<TypeId> heir = type(before.from);
+  if (!heir) return std::nullopt;
+  const std::optional<LinkId> found = index_of(to_.types[*heir].links, declared.name);
+  if (!found) return std::nullopt;
+  const Link& after = to_.types[*heir].links[*found];
+  return after.own && type(declared.to) == after.to ? std::optional(after.relation) : std::nullopt;
+}
+
+std::optional<FieldId> Lineage::link_field(RelationId relation_id, FieldId field) const {
+  const std::optional<RelationId> heir = relation(relation_id);
+  if (!heir) return std::nullopt;
+  return index_of(to_.relations[*heir].fields, from_.relations[relation_id].fields[field].name);
+}
+
+std::optional<LinkId> Lineage::link(TypeId type, LinkId link) const {
+  const Link& before = from_.types[type].links[link];
+  const std::optional<RelationId> heir = relation(before.relation);
+  if (!heir) return std::nullopt;
+  const Relation& after = to_.relations[*heir];
+  return before.own ? after.link : to_.types[after.from].links[after.link].opposite;
+}
+
+bool Lineage::keeps_formula(TypeId type_id, FieldId field_id) const {
+  const std::optional<TypeId> heir_type = type(type_id);
+  const std::optional<FieldId> heir = field(type_id, field_id);
+  if (!heir_type || !heir) return false;
+  const Field& before = from_.types[type_id].fields[field_id];
+  const Field& after = to_.types[*heir_type].fields[*heir];
+  return before.formula && after.formula && before.initial == after.initial &&
+         same_meaning(type_id, before.formula->expr, after.formula->expr);
+}
+
+bool Lineage::same_meaning(TypeId type, const Expr& a, const Expr& b) const {
+  if (a.op != b.op || a.kind != b.kind || a.constant != b.constant) return false;
+  if (a.op == Op::kOwnField && field(type, a.field) != b.field) return false;
+  if (reads_across_link(a.op) || is_aggregate(a.op)) {
+    const Link& across = from_.types[type].links[a.link];
+    if (link(type, a.link) != b.link) return false;
+    if (a.op == Op::kNeighbourField && field(across.to, a.field) != b.field) return false;
+    if (a.op == Op::kLinkField && link_field(across.relation, a.field) != b.field) return false;
+  }
+  return std::equal(a.args.begin(), a.args.end(), b.args.begin(), b.args.end(),
+                    [&](const Expr& x, const Expr& y) { return same_meaning(type, x, y); });
+}
+
+bool stored_alike(const Field& a, const Field& b) {
+  return a.kind == b.kind && a.options == b.options;
+}
+
+std::optional<Datum> carry_over(const Field& from, const Datum& value, const Field& to,
+                                Arena& arena) {
+  if (!value.ok()) return value;
+  const Result<Datum> there = to_datum(to, literal_of(from.kind, value, arena), arena);
+  if (!there.ok()) return std::nullopt;
+  const Result<Datum> back = to_datum(from, literal_of(to.kind, *there, arena), arena);
+  return back.ok() && same(from.kind, *back, value) ? std::optional(*there) : std::nullopt;
+}
+
+}  // namespace freshet

@@ -1,0 +1,169 @@
+#include <algorithm>
+
+#include "graph/cursor.h"
+#include "graph/names.h"
+#include "graph/read.h"
+
+namespace freshet {
+namespace {
+
+// A page ends early once it holds about this much, so that no listing takes unbounded memory.
+constexpr size_t kPageBytes = 64 << 20;
+
+size_t rough_bytes(const NodeView& node) {
+  const auto of_values = [](const std::vector<Value>& values) {
+    size_t bytes = values.size() * sizeof(Value);
+    for (const Value& value : values) {
+      if (holds_text(value.kind()) && value.state() == State::kOk)
+        bytes += value.datum().text().size();
+    }
+    return bytes;
+  };
+  size_t bytes = sizeof node + node.id.size() + of_values(node.fields);
+  for (const LinkView& link : node.links) {
+    for (const NeighbourView& neighbour : link.neighbours) {
+      bytes += sizeof neighbour + neighbour.id.size() + of_values(neighbour.fields);
+    }
+  }
+  return bytes;
+}
+
+class Listing {
+ public:
+  Listing(Graph& graph, const ListQuery& query)
+      : graph_(graph), store_(graph.store()), query_(query) {}
+
+  Result<ListAnswer> answer() {
+    FRESHET_TRY(prepare());
+    for (size_t type = 0; type < graph_.model().types.size(); ++type) {
+      if (type_ && type != *type_) continue;
+      if (order_ != nullptr) {
+        gather_all(static_cast<TypeId>(type));
+      } else {
+        gather_by_id(static_cast<TypeId>(type));
+      }
+    }
+    return page();
+  }
+
+ private:
+  struct Place {
+    Datum key;
+    std::string_view id;
+  };
+
+  Status prepare() {
+    if (!query_.type.empty()) {
+      FRESHET_ASSIGN(type_, find_type(graph_.model(), query_.type));
+      FRESHET_TRY(prepare_where(*type_));
+      FRESHET_TRY(prepare_order(*type_));
+    } else if (!query_.where.empty() || !query_.order.empty()) {
+      return fail(ErrorKind::kMalformed, "where and order need a type");
+    }
+    if (query_.after.empty()) return {};
+    FRESHET_ASSIGN(after_, read_cursor(query_.after));
+    if (after_->key.kind() != (order_ != nullptr ? order_->kind() : Kind::kNull)) {
+      return fail(ErrorKind::kMalformed, "after: the cursor is from a listing in another order");
+    }
+    return {};
+  }
+
+  Status prepare_where(TypeId type) {
+    if (query_.where.empty()) return {};
+    Result<Formula> formula = check_formula(graph_.model(), type, query_.where);
+    if (!formula.ok()) return formula.error().at("where");
+    where_ = *std::move(formula);
+    if (where_.expr.kind != Kind::kBoolean) {
+      return fail(ErrorKind::kUnfit, "where: the formula gives {}, not true or false",
+                  name_of(where_.expr.kind));
+    }
+    filter_.emplace(store_, type, where_.expr);
+    return {};
+  }
+
+  Status prepare_order(TypeId type) {
+    std::string_view name = query_.order;
+    if (name.empty() || name == "id") return {};
+    descending_ = name.starts_with('-');
+    name.remove_prefix(descending_ ? 1 : 0);
+    const Result<FieldId> field = find_field(graph_.model().types[type], name);
+    if (!field.ok()) return field.error().at("order");
+    order_ = &store_.table(type).columns[*field];
+    return {};
+  }
+
+  Place place(NodeRef node) const {
+    return {order_ != nullptr ? order_->get(node.row) : Datum{}, store_.info(node).id};
+  }
+
+  // Nodes without a value come last either way, and ids break ties.
+  bool before(const Place& a, const Place& b) const {
+    if (a.key.ok() != b.key.ok()) return a.key.ok();
+    if (!a.key.ok() || same(order_->kind(), a.key, b.key)) return a.id < b.id;
+    return less(order_->kind(), a.key, b.key) != descending_;
+  }
+
+  bool is_past_cursor(NodeRef node) const {
+    return !after_ ||
+           before({order_ != nullptr ? after_->key.datum() : Datum{}, after_->id}, place(node));
+  }
+  bool passes(Row row) { return !filter_ || filter_->evaluate(row).is_true(); }
+
+  void gather_all(TypeId type) {
+    store_.for_each_node(type, [&](NodeRef node) {
+      if (is_past_cursor(node) && passes(node.row)) found_.push_back(node);
+    });
+  }
+
+  // One more than the limit, to learn whether another page follows.
+  void gather_by_id(TypeId type) {
+    const std::vector<Row>& rows = graph_.rows_by_id(type);
+    auto row = std::partition_point(rows.begin(), rows.end(), [&](Row at) {
+      return !is_past_cursor({type, at});
+    });
+    for (size_t taken = 0; row != rows.end() && taken <= query_.limit; ++row) {
+      if (!passes(*row)) continue;
+      found_.push_back({type, *row});
+      ++taken;
+    }
+  }
+
+  ListAnswer page() {
+    const size_t most = std::min(query_.limit, found_.size());
+    if (order_ != nullptr || !type_) {
+      std::partial_sort(found_.begin(), found_.begin() + static_cast<ptrdiff_t>(most), found_.end(),
+                        [&](NodeRef a, NodeRef b) { return before(place(a), place(b)); });
+    }
+    ListAnswer page{store_.model_ptr()};
+    for (size_t bytes = 0; page.nodes.size() < most && bytes < kPageBytes;) {
+      page.nodes.push_back(
+          view_node(graph_, found_[page.nodes.size()], query_.links, query_.link_limit));
+      bytes += rough_bytes(page.nodes.back());
+    }
+    if (!page.nodes.empty() && page.nodes.size() < found_.size()) {
+      const NodeRef last = found_[page.nodes.size() - 1];
+      page.next = write_cursor(
+          {page.nodes.back().id, order_ != nullptr ? order_->value(last.row) : Value()});
+    }
+    return page;
+  }
+
+  Graph& graph_;
+  const Store& store_;
+  const ListQuery& query_;
+  std::optional<TypeId> type_;
+  Formula where_;
+  std::optional<Evaluator> filter_;
+  const Column* order_ = nullptr;
+  bool descending_ = false;
+  std::optional<Cursor> after_;
+  std::vector<NodeRef> found_;
+};
+
+}  // namespace
+
+Result<ListAnswer> answer(Graph& graph, const ListQuery& query) {
+  return Listing(graph, query).answer();
+}
+
+}  // namespace freshet

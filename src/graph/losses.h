@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "graph/graph.h"
+
+namespace freshet {
+
+// The stored data that has no place in another model.
+struct Losses {
+  std::vector<std::string> reasons;  // one for each type, field or link, with an example
+  std::vector<NodeRef> nodes;
+  std::vector<CellRef> values;
+  std::vector<EdgeRef> edges;
+  std::vector<std::pair<EdgeRef, FieldId>> link_values;
+};
+
+Losses find_losses(const Store& store, const Model& next);
+
+// Removes it all, as edits of the open transaction.
+void discard(const Losses& losses, Graph& graph);
+
+}  // namespace freshet

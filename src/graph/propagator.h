@@ -1,0 +1,73 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/blocks.h"
+#include "graph/cycle_solver.h"
+#include "graph/dirty_queue.h"
+#include "graph/order.h"
+#include "graph/undo_log.h"
+
+namespace freshet {
+
+struct WaveCounts {
+  uint64_t evaluations = 0;
+  uint64_t merged = 0;            // events that found their cell dirty already
+  uint64_t loop_evaluations = 0;  // those spent on cycles that did not converge
+};
+
+struct WaveRules {
+  LoopLimits limits;
+  // Whether a blocked cycle is tried again when one of its inputs changes. It always is when its
+  // own nodes are acted on.
+  bool retry_loops = true;
+};
+
+// Hears of each change to the store, and brings the derived cells up to date in a wave, inputs
+// first. It serves one model.
+class Propagator {
+ public:
+  Propagator(Store& store, UndoLog& undo, Blocks& blocks, WaveCounts& counts);
+
+  const Wiring& wiring() const { return wiring_; }
+  Order& order() { return order_; }
+
+  // Each of these follows the change, but for `detaching` and `releasing`.
+  void created(NodeRef node);
+  void changed(CellRef cell);
+  void changed(const EdgeRef& edge, FieldId field);
+  void attached(const EdgeRef& edge);
+  void detaching(const EdgeRef& edge);
+  void releasing(NodeRef node);
+
+  void mark(CellRef cell) { mark(cell, store_.cell(cell)); }
+  void mark_node(NodeRef node);
+
+  void run_wave(const WaveRules& rules);
+  // Forgets what is dirty, once the store is back in a state that was at rest.
+  void abandon_wave();
+
+ private:
+  void mark(CellRef ref, Cell& cell);
+  void wake(const std::vector<Wire>& readers, Row row);
+  void assign(CellRef cell, Column& column, const Datum& value);
+  void repair_order();
+  void solve_cycle(CellRef cell, const WaveRules& rules);
+
+  Store& store_;
+  UndoLog& undo_;
+  Blocks& blocks_;
+  WaveCounts& counts_;
+  Wiring wiring_;
+  Order order_;
+  WideAggregates wide_;
+  CycleSolver solver_;
+
+  // Dirty cells wait in `marked_` until the ranks are right, and in `queue_` during the wave.
+  std::vector<CellRef> marked_;
+  DirtyQueue queue_;
+  bool in_wave_ = false;
+  std::vector<CellRef> disturbed_;
+};
+
+}  // namespace freshet

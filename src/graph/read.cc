@@ -1,0 +1,120 @@
+#include "graph/read.h"
+
+#include <algorithm>
+
+#include "graph/names.h"
+
+namespace freshet {
+namespace {
+
+LinkView view_link(const Graph& graph, NodeRef node, LinkId link_id, std::string_view after,
+                   size_t limit) {
+  const Store& store = graph.store();
+  const Link& link = store.link(node.type, link_id);
+  LinkView view{.link = link_id, .count = store.neighbours(node, link_id).size()};
+  for (const Neighbour neighbour :
+       neighbours_by_id(store, node, link_id, after, limit, view.more)) {
+    const NodeInfo& other = store.info({link.to, neighbour.row});
+    NeighbourView& entry = view.neighbours.emplace_back(NeighbourView{other.id, other.version});
+    for (const Column& column : store.edges(link.relation).columns) {
+      entry.fields.push_back(column.value(neighbour.edge));
+    }
+    if (graph.stale_links().entries().empty()) continue;
+    if (const auto* stale = graph.stale_links().find({store.info(node).id, link.name, other.id})) {
+      entry.stale = true;
+      entry.seen = stale->seen;
+    }
+  }
+  return view;
+}
+
+// The input with the same error and the first id, which is where to look next.
+std::optional<CellRef> input_in_error(const Graph& graph, CellRef cell, State error) {
+  const Store& store = graph.store();
+  for (const Input& input : graph.program(cell.type, cell.field).inputs) {
+    if (input.from == Input::From::kOwn) {
+      const CellRef own{cell.type, input.field, cell.row};
+      if (own != cell && store.cell(own).state == error) return own;
+    } else if (input.from == Input::From::kNeighbour) {
+      std::optional<CellRef> first;
+      for (const Neighbour& neighbour : store.neighbours(cell.node(), input.link)) {
+        const CellRef other{store.link(cell.type, input.link).to, input.field, neighbour.row};
+        if (store.cell(other).state != error) continue;
+        if (!first || store.info(other.node()).id < store.info(first->node()).id) first = other;
+      }
+      if (first) return first;
+    }
+  }
+  return std::nullopt;
+}
+
+std::string explain_error(const Graph& graph, CellRef cell) {
+  const State error = graph.store().cell(cell).state;
+  const std::optional<CellRef> input = input_in_error(graph, cell, error);
+  if (!input) return std::string(describe(error));
+  return fmt::format("{} (from {}.{})", describe(error), graph.store().info(input->node()).id,
+                     graph.store().field(*input).name);
+}
+
+}  // namespace
+
+std::vector<Neighbour> neighbours_by_id(const Store& store, NodeRef node, LinkId link,
+                                        std::string_view after, size_t limit, bool& more) {
+  const std::vector<NodeInfo>& others = store.table(store.link(node.type, link).to).nodes;
+  std::vector<Neighbour> page;
+  for (const Neighbour& neighbour : store.neighbours(node, link)) {
+    if (others[neighbour.row].id > after) page.push_back(neighbour);
+  }
+  more = page.size() > limit;
+  const auto end = page.begin() + static_cast<ptrdiff_t>(std::min(limit, page.size()));
+  const auto before = [&](Neighbour a, Neighbour b) { return others[a.row].id < others[b.row].id; };
+  std::nth_element(page.begin(), end, page.end(), before);
+  page.erase(end, page.end());
+  std::sort(page.begin(), page.end(), before);
+  return page;
+}
+
+NodeView view_node(const Graph& graph, NodeRef node, WhichLinks links, size_t link_limit) {
+  const Store& store = graph.store();
+  const Type& type = graph.model().types[node.type];
+  const NodeInfo& info = store.info(node);
+  NodeView view{info.id, node.type, info.version, info.input_version};
+  view.fields.reserve(type.fields.size());
+  for (size_t field = 0; field < type.fields.size(); ++field) {
+    const CellRef cell{node.type, static_cast<FieldId>(field), node.row};
+    view.fields.push_back(store.column(cell).value(node.row));
+    view.blocked = view.blocked || store.cell(cell).has(Cell::kBlocked);
+    if (is_error(store.cell(cell).state))
+      view.errors.push_back({cell.field, explain_error(graph, cell)});
+  }
+  for (size_t link = 0; link < type.links.size() && links != WhichLinks::kNone; ++link) {
+    if (type.links[link].own || (links == WhichLinks::kAll && !type.links[link].name.empty())) {
+      view.links.push_back(view_link(graph, node, static_cast<LinkId>(link), "", link_limit));
+    }
+  }
+  return view;
+}
+
+Result<NodeAnswer> answer(const Graph& graph, const NodeQuery& query) {
+  FRESHET_ASSIGN(const NodeRef node, find_node(graph.store(), query.id));
+  return NodeAnswer{graph.store().model_ptr(),
+                    view_node(graph, node, query.links, query.link_limit)};
+}
+
+Result<LinkAnswer> answer(const Graph& graph, const LinkQuery& query) {
+  FRESHET_ASSIGN(const NodeRef node, find_node(graph.store(), query.id));
+  FRESHET_ASSIGN(const LinkId link, find_link(graph.model().types[node.type], query.link));
+  return LinkAnswer{graph.store().model_ptr(), node.type,
+                    view_link(graph, node, link, query.after, query.limit)};
+}
+
+Result<LookupAnswer> answer(const Graph& graph, const LookupQuery& query) {
+  LookupAnswer found{graph.store().model_ptr()};
+  for (const std::string& id : query.ids) {
+    const std::optional<NodeRef> node = graph.store().find(id);
+    found.types.push_back(node ? std::optional(node->type) : std::nullopt);
+  }
+  return found;
+}
+
+}  // namespace freshet

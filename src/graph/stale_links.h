@@ -1,0 +1,54 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "graph/refs.h"
+
+namespace freshet {
+
+// The links across which a change has come that their node has yet to take in. Any other link has
+// seen its neighbour's present version, so nothing is stored for it. Names, not numbers, let the
+// entries outlast a change of model.
+class StaleLinks {
+ public:
+  struct Key {
+    std::string id;
+    std::string link;
+    std::string to;
+
+    auto operator<=>(const Key&) const = default;
+  };
+  struct Entry {
+    Version seen = 0;
+    std::vector<std::string> fields;  // of the node, that have to catch up; none if it is fresh
+
+    bool operator==(const Entry&) const = default;
+  };
+  struct Change {
+    Key key;
+    Entry entry;
+    bool flipped = false;  // from fresh to stale, or back
+  };
+
+  const std::map<Key, Entry>& entries() const { return entries_; }
+  const Entry* find(const Key& key) const;
+  void put(const Key& key, Entry entry);
+
+  // These gather changes, which `take_staged` hands over without making them.
+  void stage_stale(const Key& key, Version seen, const std::string& field);
+  void stage_unlinked(const Key& key);
+  void stage_caught_up(const std::string& id, const std::string& field);
+  void stage_caught_up(const Key& key, const std::string& field);
+  void take_staged(std::vector<Change>& changes);
+
+ private:
+  Entry& staged(const Key& key);
+
+  std::map<Key, Entry> entries_;
+  std::map<Key, Entry> staged_;
+};
+
+}  // namespace freshet

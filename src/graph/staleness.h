@@ -1,0 +1,22 @@
+#pragma once
+
+#include "graph/blocks.h"
+#include "graph/stale_links.h"
+#include "graph/undo_log.h"
+#include "graph/wiring.h"
+
+namespace freshet {
+
+// A transaction that has settled, and whose nodes still have their old versions.
+struct SealedTransaction {
+  const Store& store;
+  const Wiring& wiring;
+  const UndoLog& undo;
+  const Blocks& blocks;
+  const Changes& changes;
+};
+
+// Stages the links that the transaction has made stale, and those that are stale no more.
+void stage_staleness(const SealedTransaction& transaction, StaleLinks& stale);
+
+}  // namespace freshet

@@ -1,0 +1,181 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/column.h"
+#include "graph/neighbours.h"
+#include "graph/refs.h"
+
+namespace freshet {
+
+struct NodeInfo {
+  enum class Life : uint8_t {
+    kFree,
+    kLive,
+    kHidden,  // deleted, but its row is kept while that may be undone
+  };
+
+  std::string id;
+  Version version = 0;
+  Version input_version = 0;
+  uint32_t change = kNil;  // its entry in the open transaction
+  Life life = Life::kFree;
+  bool sorted = false;  // it stands in Table::by_id
+
+  bool live() const { return life == Life::kLive; }
+};
+
+// The nodes of one type. Every vector but the last two is indexed by row.
+struct Table {
+  std::vector<NodeInfo> nodes;
+  std::vector<Column> columns;                 // by field
+  std::vector<std::vector<Neighbours>> lists;  // by link
+  std::vector<Row> free_rows;
+  std::vector<Row> by_id;  // kept only for listings, and only as far as they ask
+  bool by_id_current = true;
+  size_t live = 0;
+};
+
+// The links of one relation, by edge.
+struct EdgeTable {
+  // Where an edge stands in the lists at its two ends, so that removing it takes no search.
+  struct Slots {
+    Slot at_from = kNil;  // kNil while it is detached
+    Slot at_to = kNil;
+  };
+
+  std::vector<Slots> slots;
+  std::vector<Column> columns;
+  std::vector<EdgeId> free_edges;
+  size_t attached = 0;
+};
+
+// The nodes, links and values of one space. It computes nothing and checks no input. Its tables,
+// columns and list vectors keep their addresses, even when it is moved.
+class Store {
+ public:
+  explicit Store(ModelPtr model);
+  // Takes over tables laid out for `model`.
+  Store(ModelPtr model, std::vector<Table> tables, std::vector<EdgeTable> edges);
+
+  const Model& model() const { return *model_; }
+  const ModelPtr& model_ptr() const { return model_; }
+  const Link& link(TypeId type, LinkId link) const { return model_->types[type].links[link]; }
+  const Field& field(CellRef cell) const { return model_->types[cell.type].fields[cell.field]; }
+
+  Table& table(TypeId type) { return tables_[type]; }
+  const Table& table(TypeId type) const { return tables_[type]; }
+  EdgeTable& edges(RelationId relation) { return edges_[relation]; }
+  const EdgeTable& edges(RelationId relation) const { return edges_[relation]; }
+  NodeInfo& info(NodeRef node) { return tables_[node.type].nodes[node.row]; }
+  const NodeInfo& info(NodeRef node) const { return tables_[node.type].nodes[node.row]; }
+  Column& column(CellRef cell) { return tables_[cell.type].columns[cell.field]; }
+  const Column& column(CellRef cell) const { return tables_[cell.type].columns[cell.field]; }
+  Cell& cell(CellRef cell) { return column(cell).cell(cell.row); }
+  const Cell& cell(CellRef cell) const { return column(cell).cell(cell.row); }
+  const Neighbours& neighbours(NodeRef node, LinkId link) const {
+    return tables_[node.type].lists[link][node.row];
+  }
+
+  size_t node_count() const { return index_.size(); }
+  size_t link_count() const;
+
+  template <typename Visit>
+  void for_each_node(TypeId type, const Visit& visit) const {
+    for (Row row = 0; row < tables_[type].nodes.size(); ++row) {
+      if (tables_[type].nodes[row].live()) visit(NodeRef{type, row});
+    }
+  }
+  template <typename Visit>
+  void for_each_edge(RelationId relation, const Visit& visit) const {
+    const Relation& declared = model_->relations[relation];
+    for_each_node(declared.from, [&](NodeRef node) {
+      for (const Neighbour& neighbour : neighbours(node, declared.link)) {
+        visit(EdgeRef{relation, neighbour.edge, node.row, neighbour.row});
+      }
+    });
+  }
+
+  // `detach` is given each of the node's edges, and must detach it.
+  template <typename Detach>
+  void strip_links(NodeRef node, const Detach& detach) const {
+    for (size_t number = 0; number < tables_[node.type].lists.size(); ++number) {
+      const auto link = static_cast<LinkId>(number);
+      const Neighbours& list = neighbours(node, link);
+      while (!list.empty()) detach(edge_at(node, link, list.back()));
+    }
+  }
+
+  std::optional<NodeRef> find(std::string_view id) const;
+  // The id is not taken. Every field starts null.
+  NodeRef add(TypeId type, std::string_view id);
+  void hide(NodeRef node);
+  void reveal(NodeRef node);
+  // The node is hidden and has no links.
+  void release(NodeRef node);
+  // The live rows in the order of their ids. Costs a pass over the type after nodes came or went.
+  const std::vector<Row>& rows_by_id(TypeId type);
+
+  // The two ends of an edge, each as a node, the link that lists the edge there, and the other
+  // node.
+  struct End {
+    NodeRef node;
+    LinkId link = 0;
+    NodeRef other;
+  };
+  End from_end(const EdgeRef& edge) const;
+  End to_end(const EdgeRef& edge) const;
+  EdgeRef edge_at(NodeRef node, LinkId link, Neighbour neighbour) const;
+  // Where the edge stands in the list of `link`, which is one of its ends.
+  Slot slot_of(const Link& link, EdgeId edge) const {
+    const EdgeTable::Slots& slots = edges_[link.relation].slots[edge];
+    return link.own ? slots.at_from : slots.at_to;
+  }
+  bool is_attached(const EdgeRef& edge) const {
+    return edges_[edge.relation].slots[edge.id].at_from != kNil;
+  }
+
+  // Searches the shorter of the two lists.
+  std::optional<EdgeRef> find_edge(NodeRef node, LinkId link, Row other) const;
+  // A detached edge whose fields are null.
+  EdgeRef new_edge(NodeRef node, LinkId link, Row other);
+  void attach(const EdgeRef& edge);
+  void detach(const EdgeRef& edge);
+  void release(const EdgeRef& edge);
+
+ private:
+  struct IndexEntry {
+    uint32_t hash;  // kept so that growing the index touches no id
+    Row row;
+    TypeId type;
+  };
+  struct IndexProbe {
+    uint32_t hash;
+    std::string_view id;
+    const Store* store;
+  };
+  struct IndexRules {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    size_t operator()(const IndexEntry& entry) const { return entry.hash; }
+    size_t operator()(const IndexProbe& probe) const { return probe.hash; }
+    bool operator()(const IndexEntry& a, const IndexEntry& b) const {
+      return a.row == b.row && a.type == b.type;
+    }
+    bool operator()(const IndexProbe& probe, const IndexEntry& entry) const {
+      return probe.hash == entry.hash && probe.id == probe.store->info({entry.type, entry.row}).id;
+    }
+  };
+
+  IndexEntry entry_of(NodeRef node) const;
+  Neighbours& list(const End& end) { return tables_[end.node.type].lists[end.link][end.node.row]; }
+
+  ModelPtr model_;
+  std::vector<Table> tables_;
+  std::vector<EdgeTable> edges_;
+  boost::unordered_flat_set<IndexEntry, IndexRules, IndexRules> index_;  // of the live nodes
+};
+
+}  // namespace freshet

@@ -1,0 +1,127 @@
+#include "graph/undo_log.h"
+
+namespace freshet {
+
+// What is new has nothing to put back, so its cells count as saved from the start.
+void UndoLog::created(NodeRef node) {
+  Node& entry = touch(node);
+  entry.created = entry.acted_on = true;
+  for (Column& column : store_.table(node.type).columns) column.cell(node.row).set(Cell::kSaved);
+}
+
+void UndoLog::attaching(const EdgeRef& edge) {
+  for (Column& column : store_.edges(edge.relation).columns) column.cell(edge.id).set(Cell::kSaved);
+  edge_steps_.push_back({edge, true});
+  note_link(edge);
+}
+
+void UndoLog::detaching(const EdgeRef& edge) {
+  edge_steps_.push_back({edge, false});
+  note_link(edge);
+}
+
+void UndoLog::save(const EdgeRef& edge, FieldId field) {
+  Column& column = store_.edges(edge.relation).columns[field];
+  if (column.cell(edge.id).has(Cell::kSaved)) return;
+  column.cell(edge.id).set(Cell::kSaved);
+  edge_writes_.push_back({edge, field, keep(column, edge.id)});
+  touch(store_.from_end(edge).node).acted_on = true;
+}
+
+void UndoLog::note_link(const EdgeRef& edge) {
+  const Store::End end = store_.from_end(edge);
+  Node& node = touch(end.node);
+  node.acted_on = true;
+  for (uint32_t at = node.last_note; at != kNil; at = notes_[at].previous) {
+    if (notes_[at].of_link && notes_[at].number == end.link) return;
+  }
+  notes_.push_back({{}, node.last_note, end.link, true});
+  node.last_note = static_cast<uint32_t>(notes_.size() - 1);
+}
+
+void UndoLog::report(Changes& changes, Version& last) {
+  report_edges(changes);
+  // First, since a new node may have taken a deleted one's id.
+  for (Node& node : nodes_) {
+    if (!node.deleted || node.created) continue;
+    changes.nodes.push_back({.node = node.node, .version = ++last, .deleted = true});
+  }
+  for (Node& node : nodes_) {
+    if (!node.deleted) report_node(node, changes, last);
+  }
+}
+
+void UndoLog::report_edges(Changes& changes) {
+  for (const auto& [edge, attached] : edge_steps_) {
+    if (attached) {
+      if (store_.is_attached(edge)) changes.linked.push_back(edge);
+    } else if (store_.info(store_.from_end(edge).node).live() &&
+               store_.info(store_.to_end(edge).node).live()) {
+      changes.unlinked.push_back(edge);
+    }
+  }
+  for (const auto& [edge, field, before] : edge_writes_) {
+    const Column& column = store_.edges(edge.relation).columns[field];
+    if (!store_.is_attached(edge) || column.holds(edge.id, before)) continue;
+    note_link(edge);
+    if (changes.linked.empty() || changes.linked.back() != edge) changes.linked.push_back(edge);
+  }
+}
+
+void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
+  const auto [type, row] = node.node;
+  const std::vector<Column>& columns = store_.table(type).columns;
+  const std::vector<Field>& fields = store_.model().types[type].fields;
+  std::vector<uint16_t>& numbers = changes.numbers;
+  const auto count = [&] { return static_cast<uint32_t>(numbers.size()); };
+
+  Changes::Node change{.node = node.node, .created = node.created, .input = node.created};
+  change.fields.begin = count();
+  for (size_t field = 0; node.created && field < columns.size(); ++field) {
+    if (columns[field].cell(row).state != State::kNull)
+      numbers.push_back(static_cast<FieldId>(field));
+  }
+  for (uint32_t at = node.last_note; at != kNil; at = notes_[at].previous) {
+    const Note& note = notes_[at];
+    if (note.of_link || columns[note.number].holds(row, note.before)) continue;
+    numbers.push_back(note.number);
+    change.input = change.input || !fields[note.number].formula;
+  }
+  change.fields.end = change.links.begin = count();
+  for (uint32_t at = node.last_note; node.acted_on && at != kNil; at = notes_[at].previous) {
+    if (!notes_[at].of_link) continue;
+    numbers.push_back(notes_[at].number);
+    change.input = true;
+  }
+  change.links.end = count();
+
+  if (!node.created && change.fields.begin == change.links.end) return;
+  node.version = change.version = ++last;
+  changes.nodes.push_back(change);
+}
+
+void UndoLog::clear() {
+  for (const Node& node : nodes_) {
+    std::vector<Column>& columns = store_.table(node.node.type).columns;
+    store_.info(node.node).change = kNil;
+    if (node.created) {
+      for (Column& column : columns) column.cell(node.node.row).clear(Cell::kSaved);
+    }
+    for (uint32_t at = node.last_note; at != kNil; at = notes_[at].previous) {
+      if (!notes_[at].of_link) columns[notes_[at].number].cell(node.node.row).clear(Cell::kSaved);
+    }
+  }
+  const auto unmark = [&](const EdgeRef& edge) {
+    for (Column& column : store_.edges(edge.relation).columns)
+      column.cell(edge.id).clear(Cell::kSaved);
+  };
+  for (const EdgeStep& step : edge_steps_) unmark(step.edge);
+  for (const EdgeWrite& write : edge_writes_) unmark(write.edge);
+  nodes_.clear();
+  notes_.clear();
+  edge_writes_.clear();
+  edge_steps_.clear();
+  text_.clear();
+}
+
+}  // namespace freshet

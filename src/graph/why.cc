@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <set>
+
+#include "graph/names.h"
+#include "graph/read.h"
+
+namespace freshet {
+namespace {
+
+// Recursion is bounded by kMaxWhyDepth.
+class WhyTree {
+ public:
+  WhyTree(const Graph& graph, const WhyQuery& query)
+      : graph_(graph), store_(graph.store()), query_(query) {}
+
+  WhyAnswer explain(CellRef cell) {
+    add_cell(cell, "", 0);
+    return {std::move(steps_)};
+  }
+
+ private:
+  void add_cell(CellRef cell, const std::string& link, size_t depth) {
+    const Field& field = store_.field(cell);
+    const size_t place = steps_.size();
+    steps_.push_back({.depth = depth,
+                      .id = store_.info(cell.node()).id,
+                      .field = field.name,
+                      .link = link,
+                      .value = store_.column(cell).value(cell.row),
+                      .formula = field.formula ? field.formula->text : "",
+                      .blocked = store_.cell(cell).has(Cell::kBlocked)});
+    if (!field.formula) return;
+    if (opened_.contains(cell.key())) {
+      steps_[place].repeated = true;
+      return;
+    }
+    const bool open = depth < std::min(query_.depth, kMaxWhyDepth);
+    if (open) opened_.insert(cell.key());
+    for (const Input& input : graph_.program(cell.type, cell.field).inputs) {
+      const bool own = input.from == Input::From::kOwn;
+      const size_t count = own ? 1 : store_.neighbours(cell.node(), input.link).size();
+      const size_t shown = open ? add_inputs(cell, input, depth + 1) : 0;
+      steps_[place].omitted += count - shown;
+    }
+  }
+
+  // Gives how many it added.
+  size_t add_inputs(CellRef reader, const Input& input, size_t depth) {
+    if (steps_.size() >= kMaxWhySteps) return 0;
+    if (input.from == Input::From::kOwn) {
+      add_cell({reader.type, input.field, reader.row}, "", depth);
+      return 1;
+    }
+    const Link& link = store_.link(reader.type, input.link);
+    size_t added = 0;
+    bool more = false;
+    for (const Neighbour neighbour :
+         neighbours_by_id(store_, reader.node(), input.link, "", query_.width, more)) {
+      if (steps_.size() >= kMaxWhySteps) break;
+      ++added;
+      if (input.from == Input::From::kNeighbour) {
+        add_cell({link.to, input.field, neighbour.row}, link.name, depth);
+        continue;
+      }
+      steps_.push_back(
+          {.depth = depth,
+           .id = store_.info({link.to, neighbour.row}).id,
+           .field = graph_.model().relations[link.relation].fields[input.field].name,
+           .link = link.name,
+           .of_link = true,
+           .value = store_.edges(link.relation).columns[input.field].value(neighbour.edge)});
+    }
+    return added;
+  }
+
+  const Graph& graph_;
+  const Store& store_;
+  const WhyQuery& query_;
+  std::vector<WhyStep> steps_;
+  std::set<uint64_t> opened_;
+};
+
+}  // namespace
+
+Result<WhyAnswer> answer(const Graph& graph, const WhyQuery& query) {
+  FRESHET_ASSIGN(const NodeRef node, find_node(graph.store(), query.id));
+  FRESHET_ASSIGN(const FieldId field, find_field(graph.model().types[node.type], query.field));
+  return WhyTree(graph, query).explain({node.type, field, node.row});
+}
+
+}  // namespace freshet

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "graph/evaluator.h"
+#include "graph/store.h"
+
+namespace freshet {
+
+// Leads from a node's field to a derived field: of the same node, or of each neighbour on a link.
+struct Wire {
+  const std::vector<Neighbours>* lists = nullptr;  // null within the node
+  LinkId link = 0;                                 // at the near end
+  LinkId opposite = 0;                             // at the far end
+  TypeId type = 0;                                 // the rest is of the far end
+  FieldId field = 0;
+  Column* column = nullptr;
+};
+
+// The edge given to a visitor for a wire within a node.
+inline constexpr EdgeId kWithinNode = kNil;
+
+struct FieldWiring {
+  std::vector<Wire> readers;
+  std::vector<Wire> inputs;              // derived ones only: entered fields need no order
+  std::unique_ptr<Evaluator> evaluator;  // null for an entered field
+};
+
+// Which fields read which. The dependencies between cells are never stored: they are these wires,
+// which the model fixes, laid over the store's lists.
+class Wiring {
+ public:
+  explicit Wiring(Store& store);
+
+  const FieldWiring& of(TypeId type, FieldId field) const { return types_[type].fields[field]; }
+  const FieldWiring& of(CellRef cell) const { return of(cell.type, cell.field); }
+
+  const std::vector<FieldId>& derived_fields(TypeId type) const { return types_[type].derived; }
+
+  // Calls visit(end, cell) for each derived cell, at either end, that depends on the edge: on its
+  // being there or, if a field is given, on that field of it.
+  template <typename Visit>
+  void for_edge_readers(const EdgeRef& edge, std::optional<FieldId> field,
+                        const Visit& visit) const {
+    for (const Store::End& end : {store_.from_end(edge), store_.to_end(edge)}) {
+      for (const FieldId reader : types_[end.node.type].link_readers[end.link]) {
+        const CellRef cell{end.node.type, reader, end.node.row};
+        if (!field || reads(cell, {Input::From::kLink, end.link, *field})) visit(end, cell);
+      }
+    }
+  }
+
+  // Calls visit(wire, far cell, edge) until it returns false, and says whether it never did.
+  template <typename Visit>
+  static bool follow(const std::vector<Wire>& wires, Row row, const Visit& visit) {
+    for (const Wire& wire : wires) {
+      if (wire.lists == nullptr) {
+        if (!visit(wire, CellRef{wire.type, wire.field, row}, kWithinNode)) return false;
+        continue;
+      }
+      for (const Neighbour& neighbour : (*wire.lists)[row]) {
+        if (!visit(wire, CellRef{wire.type, wire.field, neighbour.row}, neighbour.edge))
+          return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  struct TypeWiring {
+    std::vector<FieldWiring> fields;
+    std::vector<FieldId> derived;
+    std::vector<std::vector<FieldId>> link_readers;  // by link
+  };
+
+  void wire_formula(Store& store, TypeId type, FieldId field);
+  bool reads(CellRef cell, const Input& input) const;
+
+  const Store& store_;
+  std::vector<TypeWiring> types_;
+};
+
+}  // namespace freshet

@@ -116,6 +116,16 @@ struct Stats {
   uint64_t nodes = 0;  // gauge
   uint64_t links = 0;  // gauge
   uint64_t loops = 0;  // gauge
+
+  Stats& operator+=(const Stats& other) {
+    for (uint64_t Stats::*member :
+         {&Stats::batches, &Stats::batches_refused, &Stats::actions, &Stats::evaluations,
+          &Stats::events_merged, &Stats::frames, &Stats::journal_bytes, &Stats::snapshots,
+          &Stats::nodes, &Stats::links, &Stats::loops}) {
+      this->*member += other.*member;
+    }
+    return *this;
+  }
 };
 
 }  // namespace freshet

@@ -1,0 +1,43 @@
+#include "catalog/catalog.h"
+
+#include "base/bytes.h"
+
+namespace freshet {
+namespace {
+
+constexpr uint8_t kCatalogFormat = 1;
+
+}  // namespace
+
+Result<Catalog> read_catalog(Journal& journal) {
+  const Position end = journal.state().durable;
+  if (end == 0) return Catalog{};
+  FRESHET_ASSIGN(const std::vector<std::string> records, journal.read(end - 1, 1));
+  ByteReader reader(records.at(0));
+  if (const auto format = reader.fixed<uint8_t>(); format != kCatalogFormat) {
+    return fail(ErrorKind::kDamaged,
+                "record {} has format {}, and this version reads only format {}", end - 1, format,
+                kCatalogFormat);
+  }
+  Catalog catalog{reader.varint(), {reader.varint()}};
+  const std::string_view text = reader.text();
+  if (!reader.ok()) return fail(ErrorKind::kDamaged, "record {} is cut short", end - 1);
+  const Result<ModelPtr> model = load_model(text);
+  if (!model.ok())
+    return fail(ErrorKind::kDamaged, "its model does not load: {}", model.error().message);
+  catalog.model.model = *model;
+  return catalog;
+}
+
+Result<Position> append_catalog(Journal& journal, Epoch epoch, const Catalog& catalog) {
+  std::string record;
+  put_fixed(record, kCatalogFormat);
+  put_varint(record, catalog.shards);
+  put_varint(record, catalog.model.number);
+  put_text(record, catalog.model.model->text);
+  if (const Position end = journal.state().durable; end > 0) journal.trim(end - 1);
+  FRESHET_TRY(journal.reserve(1, record.size()));
+  return journal.append(epoch, record);
+}
+
+}  // namespace freshet

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+
+#include "journal/journal.h"
+#include "model/model.h"
+
+namespace freshet {
+
+struct NumberedModel {
+  uint64_t number = 0;  // 0 is the model with no types, with which every shard starts
+  ModelPtr model = std::make_shared<const Model>();
+};
+
+// What all shards share. Each record of its journal holds all of it, so the last one counts.
+struct Catalog {
+  size_t shards = 0;  // 0 until the data folder has been founded
+  NumberedModel model;
+};
+
+Result<Catalog> read_catalog(Journal& journal);
+
+// It holds once the position that this gives is durable.
+Result<Position> append_catalog(Journal& journal, Epoch epoch, const Catalog& catalog);
+
+}  // namespace freshet

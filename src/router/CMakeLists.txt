@@ -1,0 +1,2 @@
+freshet_library(router USES freshet_shard
+  PRIVATE freshet_platform freshet_journal_stream PkgConfig::xxhash Threads::Threads)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "shard/messages.h"
+
+namespace freshet {
+
+// A reply to give to `count` shards. Once all have answered, `done` gets their answers, or the
+// first error.
+template <typename T>
+Reply<T> gather(size_t count, Reply<std::vector<T>> done) {
+  struct Gathering {
+    std::mutex mutex;
+    size_t left = 0;
+    std::vector<T> answers;
+    std::optional<Error> error;
+    Reply<std::vector<T>> done;
+  };
+  auto gathering = std::make_shared<Gathering>();
+  gathering->left = count;
+  gathering->done = std::move(done);
+  return [gathering](Result<T> answer) {
+    {
+      const std::lock_guard lock(gathering->mutex);
+      if (answer.ok()) {
+        gathering->answers.push_back(*std::move(answer));
+      } else if (!gathering->error) {
+        gathering->error = answer.error();
+      }
+      if (--gathering->left != 0) return;
+    }
+    if (gathering->error) return gathering->done(*gathering->error);
+    gathering->done(std::move(gathering->answers));
+  };
+}
+
+}  // namespace freshet

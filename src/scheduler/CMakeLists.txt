@@ -1,0 +1,1 @@
+freshet_library(scheduler USES freshet_graph)

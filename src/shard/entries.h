@@ -1,0 +1,91 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "graph/stale_links.h"
+#include "scheduler/loops.h"
+#include "shard/keys.h"
+
+// What a frame holds. Entries are after-images, so applying one twice does no harm, and they name
+// nodes by id, so they do not depend on how memory is laid out.
+
+namespace freshet {
+
+// These numbers are stored.
+enum class EntryTag : uint8_t {
+  kBatch,
+  kNode,
+  kDelete,
+  kLink,
+  kUnlink,
+  kLoops,
+  kStale,
+  kKey,
+  kModel,
+  kTraces,
+};
+
+// Whose the following entries are. In a snapshot the trace is 0.
+struct BatchEntry {
+  std::string space;
+  TraceId trace = 0;
+  Time time;
+};
+
+struct NodeEntry {
+  TypeId type = 0;
+  std::string_view id;
+  Version version = 0;
+  Version input_version = 0;
+  bool created = false;
+  std::vector<std::pair<FieldId, Datum>> fields;
+  std::vector<LinkId> links;  // own links that changed, for the feed
+};
+
+struct LinkEntry {
+  RelationId relation = 0;
+  std::string_view from;
+  std::string_view to;
+  std::vector<Datum> fields;  // all of the relation's
+};
+
+// Each loop that began, and then each of `over`, takes the next position from `first_position`.
+struct LoopsEntry {
+  LoopNews news;
+  std::vector<std::vector<LoopMember>> over;  // the cycles that ended and have no heir
+  Version first_position = 0;
+};
+
+struct StaleEntry {
+  StaleLinks::Key key;
+  StaleLinks::Entry entry;
+  Version position = 0;  // 0 unless the link has turned stale or fresh
+};
+
+// Entries and their text are valid only during a call.
+class EntryVisitor {
+ public:
+  virtual ~EntryVisitor() = default;
+
+  // The model that the next entry is read by.
+  virtual const Model& model() const = 0;
+
+  virtual void on_batch(const BatchEntry& entry) = 0;
+  virtual Status on_node(const NodeEntry& entry) = 0;
+  virtual void on_delete(const NodeEntry& entry) = 0;
+  virtual void on_loops(LoopsEntry entry) = 0;
+  virtual void on_stale(StaleEntry entry) = 0;
+
+  // The feed has no use for these.
+  virtual Status on_link(const LinkEntry& /*entry*/) { return {}; }
+  virtual void on_unlink(const LinkEntry& /*entry*/) {}
+  virtual void on_key(KeyedBatch&& /*batch*/) {}
+  virtual Status on_model(uint64_t /*number*/, std::string_view /*text*/) { return {}; }
+  virtual void on_traces(Traces&& /*traces*/) {}
+};
+
+// Fails with kDamaged unless every entry fits the model.
+Status read_entries(std::string_view entries, EntryVisitor& visitor);
+
+}  // namespace freshet

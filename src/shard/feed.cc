@@ -1,0 +1,174 @@
+#include "shard/feed.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "graph/names.h"
+#include "shard/entries.h"
+
+namespace freshet {
+namespace {
+
+// A reader at the tail decodes a span's worth to reach its events; the index has one entry a span.
+constexpr size_t kSpanBytes = 4 << 10;
+constexpr size_t kPageEvents = 1000;
+constexpr size_t kPageSearchBytes = 1 << 20;
+
+class EventCollector final : public EntryVisitor {
+ public:
+  EventCollector(ShardId shard, std::string_view space, const FeedQuery& query, Version from,
+                 std::vector<FeedEvent>& events)
+      : shard_(shard), space_(space), query_(query), from_(from), events_(events) {}
+
+  void use(const Model& model) { model_ = &model; }
+  const Model& model() const override { return *model_; }
+
+  void on_batch(const BatchEntry& entry) override {
+    in_space_ = entry.space == space_;
+    trace_ = entry.trace;
+  }
+
+  Status on_node(const NodeEntry& entry) override {
+    if (!wants(entry)) return {};
+    const Type& type = model_->types[entry.type];
+    ChangeEvent change{std::string(entry.id), type.name, entry.version, entry.created};
+    auto fields = entry.fields;
+    std::sort(fields.begin(), fields.end(),
+              [](const auto& a, const auto& b) { return a.first < b.first; });
+    for (const auto& [number, value] : fields) {
+      const Field& field = type.fields[number];
+      if (wants(field.name)) change.changed.emplace_back(field.name, Value(field.kind, value));
+    }
+    for (const LinkId link : entry.links) {
+      if (wants(type.links[link].name)) change.links.push_back(type.links[link].name);
+    }
+    if (entry.created || !change.changed.empty() || !change.links.empty()) {
+      add(entry.version, std::move(change));
+    }
+    return {};
+  }
+
+  void on_delete(const NodeEntry& entry) override {
+    if (!wants(entry)) return;
+    add(entry.version, ChangeEvent{.id = std::string(entry.id),
+                                   .type = model_->types[entry.type].name,
+                                   .version = entry.version,
+                                   .deleted = true});
+  }
+
+  void on_loops(LoopsEntry entry) override {
+    Version position = entry.first_position;
+    for (const auto& [loop, replaces] : entry.news.began) {
+      add(position++, LoopEvent{view_loop(space_, loop.cycle, loop.blocked_until)});
+    }
+    for (const std::vector<LoopMember>& cycle : entry.over) {
+      add(position++, LoopEvent{view_loop(space_, cycle, {}), true});
+    }
+  }
+
+  void on_stale(StaleEntry entry) override {
+    auto& [id, link, to] = entry.key;
+    add(entry.position,
+        StaleEvent{std::move(id), std::move(link), std::move(to), !entry.entry.fields.empty()});
+  }
+
+ private:
+  bool wants(const NodeEntry& entry) const {
+    return in_space_ && entry.version > from_ &&
+           (query_.type.empty() || query_.type == model_->types[entry.type].name);
+  }
+  bool wants(const std::string& field) const {
+    return query_.fields.empty() ||
+           std::find(query_.fields.begin(), query_.fields.end(), field) != query_.fields.end();
+  }
+
+  template <typename Event>
+  void add(Version position, Event event) {
+    if (!in_space_ || position <= from_) return;
+    events_.push_back({position, TraceName{shard_, trace_}.text(), std::move(event)});
+  }
+
+  ShardId shard_;
+  std::string_view space_;
+  const FeedQuery& query_;
+  Version from_;
+  std::vector<FeedEvent>& events_;
+  const Model* model_ = nullptr;
+  bool in_space_ = false;
+  TraceId trace_ = 0;
+};
+
+}  // namespace
+
+void Feed::add(const Part& part, const ModelPtr& model) {
+  if (spans_.empty() || spans_.back().end != part.begin || spans_.back().model != model ||
+      spans_.back().bytes >= kSpanBytes) {
+    spans_.push_back({.begin = part.begin, .model = model});
+  }
+  Span& span = spans_.back();
+  span.end = part.end;
+  span.last_version = part.last_version;
+  span.bytes += part.entries.size();
+}
+
+void Feed::advance(Position end, Version last_version) {
+  durable_end_ = end;
+  durable_version_ = last_version;
+}
+
+void Feed::trim(Position begin, Version last_version) {
+  horizon_ = last_version;
+  while (!spans_.empty() && spans_.front().begin < begin) spans_.pop_front();
+}
+
+Result<FeedAnswer> Feed::read(Journal& journal, std::string_view space, const FeedQuery& query,
+                              Version from) const {
+  if (from < horizon_ || from > durable_version_) {
+    return fail(ErrorKind::kGone,
+                "the feed holds positions {} to {}, not {}; list the nodes again, and follow from "
+                "that listing's position",
+                horizon_, durable_version_, from);
+  }
+  FeedAnswer answer{.position = from};
+  EventCollector collector(shard_, space, query, from, answer.events);
+  auto span = std::partition_point(spans_.begin(), spans_.end(),
+                                   [&](const Span& at) { return at.last_version <= from; });
+  size_t searched = 0;
+  for (; answer.position < durable_version_ && answer.events.size() < kPageEvents &&
+         searched < kPageSearchBytes;
+       ++span) {
+    FRESHET_CHECK(span != spans_.end());
+    collector.use(*span->model);
+    PartReader parts(journal, span->begin, std::min(span->end, durable_end_), span->bytes);
+    for (PartReader::Found found;;) {
+      FRESHET_ASSIGN(const bool more, parts.next(found));
+      if (!more) break;
+      if (found.part.last_version <= from) continue;
+      FRESHET_TRY(read_entries(found.part.entries, collector));
+      answer.position = found.part.last_version;
+    }
+    searched += span->bytes;
+  }
+  return answer;
+}
+
+Status check_feed_query(const Model& model, const FeedQuery& query) {
+  if (!query.type.empty()) FRESHET_TRY(find_type(model, query.type));
+  std::vector<std::string_view> names;
+  for (const Type& type : model.types) {
+    if (query.fields.empty() || (!query.type.empty() && type.name != query.type)) continue;
+    for (const Field& field : type.fields) names.emplace_back(field.name);
+    for (const Link& link : type.links) {
+      if (link.own) names.emplace_back(link.name);
+    }
+  }
+  for (const std::string& field : query.fields) {
+    if (std::find(names.begin(), names.end(), field) != names.end()) continue;
+    return fail(ErrorKind::kUnfit, "{} has no field {}{}",
+                query.type.empty() ? "the model" : "the type " + query.type, quote(field),
+                suggestion(field, names));
+  }
+  return {};
+}
+
+}  // namespace freshet

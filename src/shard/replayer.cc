@@ -1,0 +1,121 @@
+#include "shard/replayer.h"
+
+#include "base/text.h"
+#include "graph/migration.h"
+
+namespace freshet {
+
+Status Replayer::replay(const Part& part) {
+  state_.last_version = std::max(state_.last_version, part.last_version);
+  return read_entries(part.entries, *this);
+}
+
+Replayer::BareSpace& Replayer::space() {
+  if (space_ == nullptr) {
+    auto found = spaces_.find(batch_.space);
+    if (found == spaces_.end())
+      found = spaces_.emplace(batch_.space, BareSpace{Store(model_ptr())}).first;
+    space_ = &found->second;
+  }
+  return *space_;
+}
+
+void Replayer::on_batch(const BatchEntry& entry) {
+  if (entry.space != batch_.space) space_ = nullptr;
+  batch_ = entry;
+  state_.traces.began(entry.trace, entry.time);
+}
+
+Result<NodeRef> Replayer::find_or_add(TypeId type, std::string_view id) {
+  Store& store = space().store;
+  const std::optional<NodeRef> node = store.find(id);
+  if (!node) return store.add(type, id);
+  if (node->type != type) return fail(ErrorKind::kDamaged, "the node {} has two types", quote(id));
+  return *node;
+}
+
+Status Replayer::on_node(const NodeEntry& entry) {
+  FRESHET_ASSIGN(const NodeRef node, find_or_add(entry.type, entry.id));
+  Store& store = space().store;
+  store.info(node).version = entry.version;
+  store.info(node).input_version = entry.input_version;
+  for (const auto& [field, value] : entry.fields)
+    store.table(node.type).columns[field].set(node.row, value);
+  return {};
+}
+
+void Replayer::on_delete(const NodeEntry& entry) {
+  Store& store = space().store;
+  const std::optional<NodeRef> node = store.find(entry.id);
+  if (!node) return;
+  store.strip_links(*node, [&](const EdgeRef& edge) {
+    store.detach(edge);
+    store.release(edge);
+  });
+  store.hide(*node);
+  store.release(*node);
+}
+
+Status Replayer::on_link(const LinkEntry& entry) {
+  Store& store = space().store;
+  const Relation& relation = model().relations[entry.relation];
+  FRESHET_ASSIGN(const NodeRef from, find_or_add(relation.from, entry.from));
+  FRESHET_ASSIGN(const NodeRef to, find_or_add(store.link(from.type, relation.link).to, entry.to));
+  std::optional<EdgeRef> edge = store.find_edge(from, relation.link, to.row);
+  if (!edge) {
+    edge = store.new_edge(from, relation.link, to.row);
+    store.attach(*edge);
+  }
+  for (size_t field = 0; field < entry.fields.size(); ++field) {
+    store.edges(entry.relation).columns[field].set(edge->id, entry.fields[field]);
+  }
+  return {};
+}
+
+void Replayer::on_unlink(const LinkEntry& entry) {
+  Store& store = space().store;
+  const Relation& relation = model().relations[entry.relation];
+  const std::optional<NodeRef> from = store.find(entry.from);
+  const std::optional<NodeRef> to = store.find(entry.to);
+  if (!from || !to || from->type != relation.from ||
+      to->type != store.link(from->type, relation.link).to) {
+    return;
+  }
+  if (const std::optional<EdgeRef> edge = store.find_edge(*from, relation.link, to->row)) {
+    store.detach(*edge);
+    store.release(*edge);
+  }
+}
+
+void Replayer::on_loops(LoopsEntry entry) {
+  space().loops.apply(std::move(entry.news), batch_.trace);
+}
+
+void Replayer::on_stale(StaleEntry entry) { space().stale.put(entry.key, std::move(entry.entry)); }
+
+Status Replayer::on_model(uint64_t number, std::string_view text) {
+  const Result<ModelPtr> next = load_model(text);
+  if (!next.ok())
+    return fail(ErrorKind::kDamaged, "its model does not load: {}", next.error().message);
+  state_.model = {number, *next};
+  for (auto& [name, bare] : spaces_) bare.store = migrate(std::move(bare.store), *next);
+  return {};
+}
+
+Result<ShardState> Replayer::finish(WaveCounts& counts) && {
+  for (auto& [name, bare] : spaces_) {
+    if (bare.store.node_count() == 0) continue;
+    Space& whole = state_.spaces[name];
+    whole.graph = std::make_unique<Graph>(std::move(bare.store), std::move(bare.stale), counts);
+    whole.loops = std::move(bare.loops);
+    for (const auto& [id, loop] : whole.loops.all()) {
+      const std::optional<CellRef> cell = first_cell(loop, whole.graph->store());
+      if (!cell)
+        return fail(ErrorKind::kDamaged, "a loop in the space {} has no node", quote(name));
+      whole.graph->restore_loop(id, *cell);
+    }
+  }
+  return std::move(state_);
+}
+
+}  // namespace freshet

@@ -1,0 +1,212 @@
+#include "shard/shard.h"
+
+#include "base/text.h"
+#include "graph/losses.h"
+
+namespace freshet {
+namespace {
+
+// A frame this large goes to the disk without waiting for the round to end.
+constexpr size_t kRoundBytes = 1 << 20;
+constexpr size_t kMostLossesNamed = 10;
+
+}  // namespace
+
+Shard::Shard(ShardId id, Journal& journal, NumberedModel model, ShardOptions options)
+    : id_(id), journal_(journal), options_(options), target_(std::move(model)) {}
+
+Shard::~Shard() {
+  const Error stopping{ErrorKind::kUnavailable, "the server is stopping"};
+  discard(stopping);
+  for (const Follower& follower : followers_) follower.reply(stopping);
+  for (const HeldWrite& held : held_writes_) held.reply(stopping);
+}
+
+Error Shard::not_loaded() { return {ErrorKind::kUnavailable, "the shard is reading its journal"}; }
+
+Result<Time> Shard::end_round(Time now) {
+  const JournalState journal = journal_.state();
+  if (tenure_ && journal.owned != tenure_->epoch()) {
+    discard({ErrorKind::kUnavailable, "the shard has lost its journal"});
+  }
+  if (!tenure_) FRESHET_TRY(load(journal));
+
+  Time due = Time::max();
+  if (tenure_ && !ready() && !catch_up(now).ok()) due = now + std::chrono::seconds(1);
+  if (tenure_) {
+    if (const Status status = tenure_->end_round(now, journal.durable); !status.ok()) {
+      discard(status.error());
+    }
+  }
+  if (!tenure_) return now + std::chrono::milliseconds(10);
+
+  outbox_.written_up_to(tenure_->rounds_end());
+  outbox_.release(journal.durable);
+  return std::min({due, serve_followers(now), tenure_->next_due()});
+}
+
+Status Shard::load(const JournalState& journal) {
+  if (!journal.owned) return {};
+  if (unread_ && unread_->first == *journal.owned && journal.durable < unread_->second) return {};
+  Result<Recovered> recovered = recover(id_, journal_, counts_);
+  // The journal may be lost again while it is being read.
+  if (journal_.state().owned != journal.owned) return {};
+  FRESHET_TRY(recovered);
+  if (recovered->state.model.number > target_.number) {
+    return fail(ErrorKind::kDamaged, "it is on model {}, but the catalog ends at model {}",
+                recovered->state.model.number, target_.number);
+  }
+  tenure_ = std::make_unique<Tenure>(id_, journal_, *journal.owned, *std::move(recovered), options_,
+                                     counts_, stats_);
+  return {};
+}
+
+void Shard::discard(const Error& cause) {
+  outbox_.fail_all(
+      {ErrorKind::kUnavailable,
+       cause.message +
+           "; a write may or may not have been applied, so send it again with its key"});
+  if (tenure_) unread_ = {tenure_->epoch(), tenure_->end()};
+  tenure_.reset();
+}
+
+void Shard::write(std::string space, Write write, Time now, Reply<WriteAnswer> reply) {
+  if (paused_)
+    return held_writes_.push_back({std::move(space), std::move(write), std::move(reply)});
+  serve(std::move(reply), [&]() -> Result<WriteAnswer> {
+    if (!ready()) return fail(ErrorKind::kDiskFull, "the disk has no room for the change of model");
+    Result<WriteAnswer> written = tenure_->transactor().write(space, write, now);
+    ++(written.ok() ? stats_.batches : stats_.batches_refused);
+    if (written.ok()) stats_.actions += write.batch.actions.size();
+    return written;
+  });
+  if (tenure_ && tenure_->transactor().frame().rough_bytes() >= kRoundBytes) {
+    if (const Status status = tenure_->write_frame(); !status.ok()) return discard(status.error());
+    outbox_.written_up_to(tenure_->rounds_end());
+  }
+}
+
+void Shard::follow(std::string space, FeedQuery query, Time now, Reply<FeedAnswer> reply) {
+  if (!tenure_) return reply(not_loaded());
+  const Status status = check_feed_query(*tenure_->state().model.model, query);
+  if (!status.ok()) return outbox_.hold(std::move(reply), Result<FeedAnswer>(status.error()));
+  if (!query.from) query.from = tenure_->feed().position();
+  const Time deadline = now + query.wait;
+  followers_.push_back({std::move(space), std::move(query), deadline, std::move(reply)});
+}
+
+Time Shard::serve_followers(Time now) {
+  const Feed& feed = tenure_->feed();
+  Time first_deadline = Time::max();
+  std::vector<Follower> waiting;
+  for (Follower& follower : followers_) {
+    Result<FeedAnswer> page =
+        feed.read(journal_, follower.space, follower.query, follower.query.from.value_or(0));
+    if (page.ok() && page->events.empty() && page->position == feed.position() &&
+        now < follower.deadline) {
+      follower.query.from = page->position;
+      first_deadline = std::min(first_deadline, follower.deadline);
+      waiting.push_back(std::move(follower));
+    } else {
+      follower.reply(std::move(page));
+    }
+  }
+  followers_ = std::move(waiting);
+  return first_deadline;
+}
+
+void Shard::trace(TraceId trace, Reply<TraceView> reply) {
+  serve(std::move(reply), [&]() -> Result<TraceView> {
+    if (!tenure_->state().traces.knows(trace)) return unknown_trace(TraceName{id_, trace}.text());
+    return tenure_->transactor().view_trace(trace);
+  });
+}
+
+void Shard::spaces(Reply<std::vector<SpaceView>> reply) {
+  serve(std::move(reply), [&] {
+    std::vector<SpaceView> views;
+    for (const auto& [name, space] : tenure_->state().spaces) {
+      SpaceView& view = views.emplace_back(SpaceView{name});
+      const std::vector<Type>& types = space.graph->model().types;
+      for (size_t type = 0; type < types.size(); ++type) {
+        const size_t nodes = space.graph->store().table(static_cast<TypeId>(type)).live;
+        if (nodes != 0) view.nodes_by_type.emplace_back(types[type].name, nodes);
+      }
+    }
+    return views;
+  });
+}
+
+void Shard::loops(Reply<std::vector<LoopView>> reply) {
+  serve(std::move(reply), [&] {
+    std::vector<LoopView> views;
+    for (const auto& [name, space] : tenure_->state().spaces) {
+      for (const auto& [id, loop] : space.loops.all()) {
+        views.push_back(view_loop(name, loop.cycle, loop.blocked_until));
+      }
+    }
+    return views;
+  });
+}
+
+Stats Shard::stats() const {
+  Stats stats = stats_;
+  stats.evaluations = counts_.evaluations;
+  stats.events_merged = counts_.merged;
+  if (!tenure_) return stats;
+  for (const auto& [name, space] : tenure_->state().spaces) {
+    stats.nodes += space.graph->store().node_count();
+    stats.links += space.graph->store().link_count();
+    stats.loops += space.loops.all().size();
+  }
+  return stats;
+}
+
+Status Shard::prepare_model(const Model& next, bool force) {
+  if (!ready()) return not_loaded();
+  std::string lost;
+  size_t named = 0;
+  for (const auto& [name, space] : tenure_->state().spaces) {
+    if (force) break;
+    for (const std::string& reason : find_losses(space.graph->store(), next).reasons) {
+      if (++named <= kMostLossesNamed)
+        lost += fmt::format("in the space {}, {}; ", quote(name), reason);
+    }
+  }
+  if (named != 0) {
+    return fail(ErrorKind::kConflict, "this model would lose data: {}{}force the change to drop it",
+                lost, named > kMostLossesNamed ? "and more; " : "");
+  }
+  FRESHET_TRY(
+      journal_.reserve(1, tenure_->transactor().frame().frame().bytes() + next.text.size()));
+  paused_ = true;
+  return {};
+}
+
+void Shard::switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply) {
+  target_ = std::move(next);
+  switch_bytes_ = 0;
+  if (const Status status = tenure_ ? catch_up(now) : not_loaded(); status.ok()) {
+    outbox_.hold(std::move(reply), Result<ModelAnswer>({target_.number}));
+  } else {
+    reply(status.error().at("the model is stored, and takes effect as soon as it can"));
+  }
+  resume(now);
+}
+
+Status Shard::catch_up(Time now) {
+  // A try that finds no room costs a reload, so the next waits until the room is there.
+  if (switch_bytes_ != 0) FRESHET_TRY(journal_.reserve(switch_bytes_ / 1024 + 1, switch_bytes_));
+  Status status = tenure_->switch_model(target_, now, switch_bytes_);
+  if (!status.ok()) discard(status.error());
+  return status;
+}
+
+void Shard::resume(Time now) {
+  paused_ = false;
+  for (HeldWrite& held : std::exchange(held_writes_, {})) {
+    write(std::move(held.space), std::move(held.write), now, std::move(held.reply));
+  }
+}
+
+}  // namespace freshet

@@ -1,0 +1,62 @@
+#include "shard/snapshot.h"
+
+namespace freshet {
+
+Frame Snapshot::next_frame(const ShardState& state, size_t bytes) {
+  if (stage_ == Stage::kBegin) {
+    stage_ = Stage::kNodes;
+    last_key_ = state.traces.last();
+    return begin(state);
+  }
+  FrameWriter chunk(stage_ == Stage::kEnd ? FrameKind::kSnapshotEnd : FrameKind::kSnapshotChunk,
+                    state.last_version);
+  if (stage_ == Stage::kNodes && write_nodes(state, chunk, bytes)) stage_ = Stage::kKeys;
+  if (stage_ == Stage::kKeys && write_keys(state, chunk, bytes)) stage_ = Stage::kEnd;
+  return chunk.take();
+}
+
+// Entries about loops say what changed, so they need the exact state before them.
+Frame Snapshot::begin(const ShardState& state) {
+  FrameWriter frame(FrameKind::kSnapshotBegin, state.last_version);
+  frame.model(state.model);
+  frame.traces(state.traces);
+  for (const auto& [name, space] : state.spaces) {
+    if (space.loops.all().empty()) continue;
+    frame.batch({name});
+    for (const auto& [id, loop] : space.loops.all()) frame.loops({.news = {.began = {{loop}}}});
+    for (const auto& [key, entry] : space.graph->stale_links().entries()) frame.stale({key, entry});
+  }
+  return frame.take();
+}
+
+bool Snapshot::write_nodes(const ShardState& state, FrameWriter& chunk, size_t bytes) {
+  for (auto space = state.spaces.lower_bound(space_); space != state.spaces.end(); ++space) {
+    if (space->first != space_) {
+      space_ = space->first;
+      type_ = 0;
+      row_ = 0;
+    }
+    chunk.batch({space_});
+    const Store& store = space->second.graph->store();
+    for (; type_ < store.model().types.size(); ++type_, row_ = 0) {
+      for (; row_ < store.table(type_).nodes.size(); ++row_) {
+        if (chunk.rough_bytes() >= bytes) return false;
+        if (store.info({type_, row_}).live()) chunk.whole_node(store, {type_, row_});
+      }
+    }
+  }
+  return true;
+}
+
+bool Snapshot::write_keys(const ShardState& state, FrameWriter& chunk, size_t bytes) {
+  const std::map<TraceId, KeyedBatch>& keys = state.keys.by_trace();
+  for (auto key = keys.lower_bound(next_key_); key != keys.end() && key->first <= last_key_;
+       ++key) {
+    if (chunk.rough_bytes() >= bytes) return false;
+    chunk.key(key->second);
+    next_key_ = key->first + 1;
+  }
+  return true;
+}
+
+}  // namespace freshet

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+
+#include "catalog/catalog.h"
+#include "graph/graph.h"
+#include "scheduler/loops.h"
+#include "shard/keys.h"
+
+namespace freshet {
+
+struct Space {
+  std::unique_ptr<Graph> graph;
+  Loops loops;
+};
+
+// All that a shard's journal stands for.
+struct ShardState {
+  NumberedModel model;
+  Version last_version = 0;
+  Traces traces;
+  Keys keys;
+  std::map<std::string, Space, std::less<>> spaces;  // each has a node
+};
+
+// The cell that a loop is known by. Nullopt only if stored data is at odds with itself.
+inline std::optional<CellRef> first_cell(const Loop& loop, const Store& store) {
+  const std::optional<NodeRef> node =
+      loop.cycle.empty() ? std::nullopt : store.find(loop.cycle[0].id);
+  if (!node) return std::nullopt;
+  const auto field = index_of(store.model().types[node->type].fields, loop.cycle[0].field);
+  return field ? std::optional(CellRef{node->type, *field, node->row}) : std::nullopt;
+}
+
+}  // namespace freshet

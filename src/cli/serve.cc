@@ -1,0 +1,87 @@
+#include "cli/serve.h"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <future>
+
+#include "cli/input_file.h"
+#include "gateway/http/server.h"
+#include "platform/logging.h"
+
+namespace freshet {
+namespace {
+
+// Raises the limit on open files as far as is allowed, and keeps a share of it for the journals:
+// clients must never take the descriptor that the next segment needs.
+HttpLimits limits_for_this_process() {
+  HttpLimits limits;
+  rlimit files{};
+  if (getrlimit(RLIMIT_NOFILE, &files) != 0) return limits;
+  const rlimit raised{files.rlim_max, files.rlim_max};
+  if (setrlimit(RLIMIT_NOFILE, &raised) == 0) files = raised;
+  limits.connections = std::min<size_t>(limits.connections, files.rlim_cur / 2);
+  return limits;
+}
+
+Result<LocalOptions> local_options(const ServeOptions& options) {
+  constexpr double kLongestSeconds = 1e9;
+  const double seconds = options.feed_retention_seconds;
+  if (!std::isfinite(seconds) || seconds < 0 || seconds > kLongestSeconds) {
+    return fail(ErrorKind::kMalformed, "the feed's retention must be from 0 to {} seconds, not {}",
+                kLongestSeconds, seconds);
+  }
+  return LocalOptions{
+      .data = options.data,
+      .shards = options.shards,
+      .snapshot_after_bytes = options.snapshot_after_bytes,
+      .feed_retention = std::chrono::round<Duration>(std::chrono::duration<double>(seconds))};
+}
+
+// Null if no file was named.
+Result<ModelPtr> model_to_apply(const std::string& file) {
+  if (file.empty()) return ModelPtr();
+  FRESHET_ASSIGN(const std::string text, read_model_file(file));
+  Result<ModelPtr> model = load_model(text);
+  if (!model.ok()) return model.error().at(input_name(file));
+  return model;
+}
+
+Status put_in_force(Router& router, const Model& model, const std::string& file) {
+  const auto answer = std::make_shared<std::promise<Result<ModelAnswer>>>();
+  auto answered = answer->get_future();
+  router.replace_model(model.text, false, [answer](Result<ModelAnswer> result) {
+    answer->set_value(std::move(result));
+  });
+  const Result<ModelAnswer> result = answered.get();
+  if (!result.ok()) return result.error().at(input_name(file));
+  return {};
+}
+
+}  // namespace
+
+Status serve(const ServeOptions& options) {
+  // What can be refused without the data folder is refused before it is made or loaded.
+  FRESHET_ASSIGN(const LocalOptions local, local_options(options));
+  const Result<ListenAddress> address = parse_listen_address(options.http);
+  if (!address.ok()) return address.error().at("--http");
+  FRESHET_ASSIGN(const ModelPtr model, model_to_apply(options.model_file));
+  FRESHET_ASSIGN(const auto server, HttpServer::listen(*address, limits_for_this_process()));
+
+  // A closed log pipe or a limit on file size must fail one write, not end the process.
+  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  FRESHET_ASSIGN(auto router, open_local_router(local));
+  if (model) FRESHET_TRY(put_in_force(*router, *model, options.model_file));
+
+  server->stop_on_signals();
+  log_info("listening on " + server->address().url());
+  server->run(*router);
+  router.reset();
+  log_info("stopped");
+  return {};
+}
+
+}  // namespace freshet

@@ -144,7 +144,10 @@ Status type_arithmetic(const Call& call) {
 
 Status type_plus_or_minus(const Call& call) {
   Term& term = call.term;
-  if (std::ranges::count(term.args, Kind::kDate, &Term::kind) == 0) return type_arithmetic(call);
+  const auto is_date = [&](const Term& arg) {
+    return arg.kind() == Kind::kDate || (arg.is_text_literal() && has_null_argument(call));
+  };
+  if (std::ranges::none_of(term.args, is_date)) return type_arithmetic(call);
   if (has_null_argument(call)) {
     FRESHET_TRY(unify(call, term.args));
     term.shape = {};

@@ -7,7 +7,7 @@
 
 namespace freshet {
 
-std::string write_cursor(const Cursor& cursor) {
+std::string write_cursor(const PageCursor& cursor) {
   std::string bytes;
   put_text(bytes, cursor.id);
   put_fixed(bytes, cursor.key.kind());
@@ -17,7 +17,7 @@ std::string write_cursor(const Cursor& cursor) {
   return text;
 }
 
-Result<Cursor> read_cursor(std::string_view text) {
+Result<PageCursor> read_cursor(std::string_view text) {
   std::string bytes;
   for (size_t i = 0; i + 2 <= text.size(); i += 2) {
     uint8_t byte = 0;
@@ -25,7 +25,7 @@ Result<Cursor> read_cursor(std::string_view text) {
     put_fixed(bytes, byte);
   }
   ByteReader reader(bytes);
-  Cursor cursor{std::string(reader.text())};
+  PageCursor cursor{std::string(reader.text())};
   const auto kind = reader.fixed<Kind>();
   cursor.key = Value(kind, read_datum(reader, kind));
   if (2 * bytes.size() != text.size() || !reader.ok() || !reader.done()) {

@@ -9,13 +9,13 @@
 namespace freshet {
 
 // The last node of a page. It holds values, not rows, so it outlasts edits and restarts.
-struct Cursor {
+struct PageCursor {
   std::string id;
   Value key;  // of the field that orders the listing, if one does
 };
 
 // Letters and digits only.
-std::string write_cursor(const Cursor& cursor);
-Result<Cursor> read_cursor(std::string_view text);
+std::string write_cursor(const PageCursor& cursor);
+Result<PageCursor> read_cursor(std::string_view text);
 
 }  // namespace freshet

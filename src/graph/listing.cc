@@ -156,7 +156,7 @@ class Listing {
   std::optional<Evaluator> filter_;
   const Column* order_ = nullptr;
   bool descending_ = false;
-  std::optional<Cursor> after_;
+  std::optional<PageCursor> after_;
   std::vector<NodeRef> found_;
 };
 

@@ -39,17 +39,17 @@ class EntryMaker {
     }
   }
 
-  Entry entry_of(const toml::node& node) const {
-    Entry entry{.offset = offset_of(node.source())};
+  TomlEntry entry_of(const toml::node& node) const {
+    TomlEntry entry{.offset = offset_of(node.source())};
     if (const toml::table* table = node.as_table()) {
       for (const auto& [key, value] : *table) {
-        Entry& item = entry.items.emplace_back(entry_of(value));
+        TomlEntry& item = entry.items.emplace_back(entry_of(value));
         item.key = key.str();
         item.key_offset = offset_of(key.source());
       }
-      std::ranges::sort(entry.items, {}, &Entry::key_offset);
+      std::ranges::sort(entry.items, {}, &TomlEntry::key_offset);
     } else if (const toml::array* array = node.as_array()) {
-      entry.form = Entry::Form::kArray;
+      entry.form = TomlEntry::Form::kArray;
       for (const toml::node& value : *array) entry.items.push_back(entry_of(value));
     } else {
       std::tie(entry.form, entry.text) = scalar_of(node, entry.offset);
@@ -64,20 +64,20 @@ class EntryMaker {
     return point < point_offsets_.size() ? point_offsets_[point] : file_.size();
   }
 
-  std::pair<Entry::Form, std::string> scalar_of(const toml::node& node, size_t offset) const {
-    if (const auto* text = node.as_string()) return {Entry::Form::kText, text->get()};
+  std::pair<TomlEntry::Form, std::string> scalar_of(const toml::node& node, size_t offset) const {
+    if (const auto* text = node.as_string()) return {TomlEntry::Form::kText, text->get()};
     if (const auto* integer = node.as_integer()) {
-      return {Entry::Form::kInteger, std::to_string(integer->get())};
+      return {TomlEntry::Form::kInteger, std::to_string(integer->get())};
     }
     const std::string_view rest = file_.substr(offset);
     std::string written(trimmed(rest.substr(0, rest.find_first_of(",]}#\r\n"))));
     if (node.is_floating_point()) {
       std::erase_if(written, [](char letter) { return letter == '_' || letter == '+'; });
-      return {Entry::Form::kFloat, written};
+      return {TomlEntry::Form::kFloat, written};
     }
-    if (node.is_boolean()) return {Entry::Form::kBoolean, written};
-    if (node.is_date()) return {Entry::Form::kDate, written};
-    return {node.is_date_time() ? Entry::Form::kDatetime : Entry::Form::kText, written};
+    if (node.is_boolean()) return {TomlEntry::Form::kBoolean, written};
+    if (node.is_date()) return {TomlEntry::Form::kDate, written};
+    return {node.is_date_time() ? TomlEntry::Form::kDatetime : TomlEntry::Form::kText, written};
   }
 
   std::string_view file_;
@@ -87,8 +87,8 @@ class EntryMaker {
 
 }  // namespace
 
-const Entry* Entry::find(std::string_view name) const {
-  const auto item = std::ranges::find(items, name, &Entry::key);
+const TomlEntry* TomlEntry::find(std::string_view name) const {
+  const auto item = std::ranges::find(items, name, &TomlEntry::key);
   return item == items.end() ? nullptr : &*item;
 }
 
@@ -106,7 +106,7 @@ Result<std::string> decode_file(std::string_view bytes) {
       .at(Origin::of_file(bytes).place(first_bad_byte(bytes)));
 }
 
-Result<Entry> parse_document(std::string_view file) {
+Result<TomlEntry> parse_document(std::string_view file) {
   FRESHET_TRY(screen_toml(file));
   try {
     return EntryMaker(file).entry_of(toml::parse(file));

@@ -49,13 +49,13 @@ Walk walk_depth_first(const Edges& edges) {
 }
 
 // Text says nothing yet, since it may spell a date.
-Shape shape_of_start(const Entry& start) {
+Shape shape_of_start(const TomlEntry& start) {
   switch (start.form) {
-    case Entry::Form::kInteger: return {Kind::kInteger};
-    case Entry::Form::kFloat: return {Kind::kNumber, true};
-    case Entry::Form::kBoolean: return {Kind::kBoolean};
-    case Entry::Form::kDate: return {Kind::kDate};
-    case Entry::Form::kDatetime: return {Kind::kDatetime};
+    case TomlEntry::Form::kInteger: return {Kind::kInteger};
+    case TomlEntry::Form::kFloat: return {Kind::kNumber, true};
+    case TomlEntry::Form::kBoolean: return {Kind::kBoolean};
+    case TomlEntry::Form::kDate: return {Kind::kDate};
+    case TomlEntry::Form::kDatetime: return {Kind::kDatetime};
     default: return {};
   }
 }

@@ -11,7 +11,7 @@ struct Derivation {
   TypeId type = 0;
   FieldId field = 0;
   WrittenFormula formula;
-  const Entry* start = nullptr;
+  const TomlEntry* start = nullptr;
   bool declared = false;  // the file gives the field's kind, and the model has it already
 };
 

@@ -20,12 +20,12 @@ class Loader {
  public:
   explicit Loader(Model& model) : model_(model), reader_(model.text), origin_(reader_.origin()) {}
 
-  Status load(const Entry& root) {
+  Status load(const TomlEntry& root) {
     FRESHET_TRY(reader_.refuse_key(root, "sources", "sources"));
     FRESHET_TRY(reader_.refuse_key(root, "sinks", "sinks"));
     FRESHET_TRY(reader_.expect_keys(root, {"types"}));
     FRESHET_ASSIGN(const auto types, reader_.named_items(root, "types", kMaxTypes, "types"));
-    for (const Entry& type : types) model_.types.push_back({type.key});
+    for (const TomlEntry& type : types) model_.types.push_back({type.key});
     claims_.resize(types.size());
     for (size_t id = 0; id < types.size(); ++id) {
       FRESHET_TRY(read_type(static_cast<TypeId>(id), types[id]));
@@ -46,7 +46,7 @@ class Loader {
   struct FarEnd {
     size_t offset;  // of the declared link
     RelationId relation;
-    const Entry* reverse;  // may be null
+    const TomlEntry* reverse;  // may be null
   };
 
   Status claim(TypeId type, std::string_view name, Claim later) {
@@ -62,43 +62,43 @@ class Loader {
   }
 
   // The items under the key that is the plural of `role`, with their names claimed.
-  Result<std::span<const Entry>> members(TypeId type, const Entry& entry, std::string_view role,
-                                         size_t limit) {
+  Result<std::span<const TomlEntry>> members(TypeId type, const TomlEntry& entry,
+                                             std::string_view role, size_t limit) {
     const std::string key = fmt::format("{}s", role);
     FRESHET_ASSIGN(const auto items, reader_.named_items(entry, key, limit, key + " in a type"));
-    for (const Entry& item : items) FRESHET_TRY(claim(type, item.key, {role, item.key_offset}));
+    for (const TomlEntry& item : items) FRESHET_TRY(claim(type, item.key, {role, item.key_offset}));
     return items;
   }
 
-  Status read_type(TypeId id, const Entry& entry) {
+  Status read_type(TypeId id, const TomlEntry& entry) {
     FRESHET_TRY(reader_.refuse_key(entry, "agent", "agents"));
     FRESHET_TRY(reader_.expect_keys(entry, {"fields", "links", "formulas", "actions"}));
     FRESHET_TRY(members(id, entry, "field", kMaxFields));
     FRESHET_ASSIGN(model_.types[id].fields, reader_.read_fields(entry, "fields"));
     FRESHET_ASSIGN(const auto links, members(id, entry, "link", kMaxLinks));
-    for (const Entry& link : links) FRESHET_TRY(read_link(id, link));
+    for (const TomlEntry& link : links) FRESHET_TRY(read_link(id, link));
     FRESHET_ASSIGN(const auto formulas, members(id, entry, "formula", kMaxFields));
-    for (const Entry& formula : formulas) FRESHET_TRY(read_derived(id, formula));
+    for (const TomlEntry& formula : formulas) FRESHET_TRY(read_derived(id, formula));
     FRESHET_ASSIGN(const auto actions, members(id, entry, "action", kMaxActions));
-    for (const Entry& action : actions) actions_.emplace_back(id, &action);
+    for (const TomlEntry& action : actions) actions_.emplace_back(id, &action);
     return {};
   }
 
-  Result<TypeId> read_target(const Entry& link) const {
-    FRESHET_ASSIGN(const Entry* to, reader_.required(link, "to"));
-    if (to->form == Entry::Form::kArray) {
+  Result<TypeId> read_target(const TomlEntry& link) const {
+    FRESHET_ASSIGN(const TomlEntry* to, reader_.required(link, "to"));
+    if (to->form == TomlEntry::Form::kArray) {
       return origin_.mistake(to->offset, "links to several types are not supported; name one type");
     }
-    FRESHET_TRY(reader_.expect(*to, Entry::Form::kText));
+    FRESHET_TRY(reader_.expect(*to, TomlEntry::Form::kText));
     if (const std::optional<TypeId> id = index_of(model_.types, to->text)) return *id;
     return origin_.mistake(to->offset, "unknown type {}{}", quote(to->text),
                            suggestion_among(to->text, model_.types));
   }
 
-  Result<std::vector<Field>> read_link_fields(const Entry& link) const {
-    const Entry* fields = link.find("fields");
+  Result<std::vector<Field>> read_link_fields(const TomlEntry& link) const {
+    const TomlEntry* fields = link.find("fields");
     for (const std::string_view name : {"from", "to"}) {
-      if (const Entry* field = fields == nullptr ? nullptr : fields->find(name)) {
+      if (const TomlEntry* field = fields == nullptr ? nullptr : fields->find(name)) {
         return origin_.mistake(field->key_offset,
                                "{} is reserved: in a table of links, it names one end",
                                quote(name));
@@ -107,8 +107,8 @@ class Loader {
     return reader_.read_fields(link, "fields");
   }
 
-  Status read_link(TypeId from, const Entry& entry) {
-    if (entry.form == Entry::Form::kText) {
+  Status read_link(TypeId from, const TomlEntry& entry) {
+    if (entry.form == TomlEntry::Form::kText) {
       return origin_.mistake(entry.offset, R"(write a link as {} = {{ to = "TYPE" }})", entry.key);
     }
     FRESHET_TRY(reader_.refuse_key(entry, "by", "links that follow a field"));
@@ -118,8 +118,8 @@ class Loader {
               .relation = static_cast<RelationId>(model_.relations.size()),
               .own = true};
     FRESHET_ASSIGN(link.to, read_target(entry));
-    if (const Entry* many = entry.find("many")) {
-      FRESHET_TRY(reader_.expect(*many, Entry::Form::kBoolean));
+    if (const TomlEntry* many = entry.find("many")) {
+      FRESHET_TRY(reader_.expect(*many, TomlEntry::Form::kBoolean));
       link.many = many->text == "true";
     }
     FRESHET_ASSIGN(auto fields, read_link_fields(entry));
@@ -138,7 +138,7 @@ class Loader {
       Link far{
           .to = relation.from, .opposite = relation.link, .relation = end.relation, .many = true};
       if (end.reverse != nullptr) {
-        FRESHET_TRY(reader_.expect(*end.reverse, Entry::Form::kText));
+        FRESHET_TRY(reader_.expect(*end.reverse, TomlEntry::Form::kText));
         FRESHET_TRY(reader_.check_name(end.reverse->text, end.reverse->offset));
         FRESHET_TRY(claim(own.to, end.reverse->text, {"reverse", end.reverse->offset}));
         far.name = end.reverse->text;
@@ -150,18 +150,18 @@ class Loader {
     return {};
   }
 
-  Status read_derived(TypeId type, const Entry& entry) {
+  Status read_derived(TypeId type, const TomlEntry& entry) {
     std::vector<Field>& fields = model_.types[type].fields;
     if (fields.size() == kMaxFields) {
       return origin_.past_limit(entry.key_offset, kMaxFields, "fields and formulas in a type");
     }
-    const Entry* text = &entry;
-    if (entry.form == Entry::Form::kTable) {
+    const TomlEntry* text = &entry;
+    if (entry.form == TomlEntry::Form::kTable) {
       FRESHET_TRY(reader_.expect_keys(entry, {"formula", "start", "type"}));
       FRESHET_ASSIGN(text, reader_.required(entry, "formula"));
     }
     Field field{entry.key};
-    const Entry* declared = entry.find("type");
+    const TomlEntry* declared = entry.find("type");
     if (declared != nullptr) {
       FRESHET_ASSIGN(field.kind, reader_.read_kind(*declared));
       if (field.kind == Kind::kChoice) {
@@ -176,7 +176,7 @@ class Loader {
   }
 
   // An action's formula, whose value must suit `target`.
-  Result<Formula> read_formula_for(const Field& target, const Entry& entry,
+  Result<Formula> read_formula_for(const Field& target, const TomlEntry& entry,
                                    const Scope& scope) const {
     FRESHET_ASSIGN(const WrittenFormula written, reader_.read_formula(entry));
     FRESHET_ASSIGN(Term term, check(written.syntax, scope, written.origin));
@@ -186,7 +186,7 @@ class Loader {
     return Formula{entry.text, std::move(expr)};
   }
 
-  Result<DeclaredAction::Setting> read_setting(const Entry& entry, const Scope& scope) const {
+  Result<DeclaredAction::Setting> read_setting(const TomlEntry& entry, const Scope& scope) const {
     const Type& type = model_.types[scope.type];
     const std::optional<FieldId> id = index_of(type.fields, entry.key);
     if (id ? type.fields[*id].formula.has_value() : index_of(type.links, entry.key).has_value()) {
@@ -201,7 +201,7 @@ class Loader {
     return DeclaredAction::Setting{*id, std::move(value)};
   }
 
-  Status read_action(TypeId type, const Entry& entry) {
+  Status read_action(TypeId type, const TomlEntry& entry) {
     if (std::ranges::count(kBuiltInVerbs, entry.key) > 0) {
       return origin_.mistake(entry.key_offset, "{} is reserved for the built-in action",
                              quote(entry.key));
@@ -210,12 +210,12 @@ class Loader {
     DeclaredAction action{entry.key};
     FRESHET_ASSIGN(action.payload, reader_.read_fields(entry, "payload"));
     const Scope scope{model_, type, &action.payload};
-    if (const Entry* require = entry.find("require")) {
+    if (const TomlEntry* require = entry.find("require")) {
       FRESHET_ASSIGN(action.require,
                      read_formula_for({"require", Kind::kBoolean}, *require, scope));
     }
     FRESHET_ASSIGN(const auto settings, reader_.named_items(entry, "set", kMaxFields, "fields"));
-    for (const Entry& item : settings) {
+    for (const TomlEntry& item : settings) {
       FRESHET_ASSIGN(auto setting, read_setting(item, scope));
       action.set.push_back(std::move(setting));
     }
@@ -230,7 +230,7 @@ class Loader {
   // These wait until every type has been read.
   std::vector<FarEnd> far_ends_;
   std::vector<Derivation> derivations_;
-  std::vector<std::pair<TypeId, const Entry*>> actions_;
+  std::vector<std::pair<TypeId, const TomlEntry*>> actions_;
 };
 
 }  // namespace
@@ -238,7 +238,7 @@ class Loader {
 Result<ModelPtr> load_model(std::string_view text) {
   auto model = std::make_shared<Model>();
   FRESHET_ASSIGN(model->text, decode_file(text));
-  FRESHET_ASSIGN(const Entry root, parse_document(model->text));
+  FRESHET_ASSIGN(const TomlEntry root, parse_document(model->text));
   FRESHET_TRY(Loader(*model).load(root));
   return ModelPtr(std::move(model));
 }

@@ -28,27 +28,27 @@ class Reader {
 
   const Origin& origin() const { return origin_; }
 
-  Status expect(const Entry& entry, Entry::Form form) const;
+  Status expect(const TomlEntry& entry, TomlEntry::Form form) const;
   // `entry` is a table with only these keys.
-  Status expect_keys(const Entry& entry, Keys keys) const;
+  Status expect_keys(const TomlEntry& entry, Keys keys) const;
   // Refuses a key that asks for a feature, named in the plural, that Freshet does not have.
-  Status refuse_key(const Entry& table, std::string_view key, std::string_view feature) const;
-  Result<const Entry*> required(const Entry& table, std::string_view key) const;
+  Status refuse_key(const TomlEntry& table, std::string_view key, std::string_view feature) const;
+  Result<const TomlEntry*> required(const TomlEntry& table, std::string_view key) const;
 
   Status check_name(std::string_view name, size_t offset) const;
   // The items of the table under `key`, if there is one: at most `limit`, each with a valid name.
-  Result<std::span<const Entry>> named_items(const Entry& table, std::string_view key, size_t limit,
-                                             std::string_view of_what) const;
+  Result<std::span<const TomlEntry>> named_items(const TomlEntry& table, std::string_view key,
+                                                 size_t limit, std::string_view of_what) const;
 
-  Result<Kind> read_kind(const Entry& entry) const;
-  Result<Value> read_value(const Entry& entry, const Field& field) const;
+  Result<Kind> read_kind(const TomlEntry& entry) const;
+  Result<Value> read_value(const TomlEntry& entry, const Field& field) const;
   // The entered fields declared under `key`.
-  Result<std::vector<Field>> read_fields(const Entry& table, std::string_view key) const;
-  Result<WrittenFormula> read_formula(const Entry& entry) const;
+  Result<std::vector<Field>> read_fields(const TomlEntry& table, std::string_view key) const;
+  Result<WrittenFormula> read_formula(const TomlEntry& entry) const;
 
  private:
-  Result<Field> read_field(const Entry& entry) const;
-  Result<std::vector<std::string>> read_options(const Entry& list) const;
+  Result<Field> read_field(const TomlEntry& entry) const;
+  Result<std::vector<std::string>> read_options(const TomlEntry& list) const;
 
   std::string_view file_;
   Origin origin_;

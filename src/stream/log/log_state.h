@@ -12,11 +12,11 @@
 namespace freshet {
 
 // Orders the copies of a log in an election.
-struct Rank {
+struct LogRank {
   Epoch epoch;  // of the last entry
   uint64_t length = 0;
 
-  auto operator<=>(const Rank&) const = default;
+  auto operator<=>(const LogRank&) const = default;
 };
 
 // What a log has synced. It is stored twice and apart from the entries, so that damage to them
@@ -31,7 +31,7 @@ struct LogState {
   PartitionSequence first{};  // where the first segment starts
   Cursor end;                 // in the last segment
 
-  Rank rank() const { return {last_epoch, end.length}; }
+  LogRank rank() const { return {last_epoch, end.length}; }
 };
 
 // Far enough from the first copy to be in another page and another block of the file system.

@@ -96,7 +96,7 @@ TEST_F(SegmentLogTest, KeepsEpochsCoordinatesPromiseAndRank) {
   must(reopen());
 
   EXPECT_EQ(log_->synced().promise, highest);
-  EXPECT_EQ(log_->synced().rank(), (Rank{highest, 2}));
+  EXPECT_EQ(log_->synced().rank(), (LogRank{highest, 2}));
   EXPECT_EQ(log_->end().sequence, PartitionSequence{1}) << "a marker takes no sequence";
   SegmentReader reader = must(log_->read_near(PartitionSequence{0}, 0));
   EXPECT_EQ(must(reader.next()), marker);

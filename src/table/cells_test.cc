@@ -53,6 +53,7 @@ TEST(Cells, AreReadAsPeopleWriteThem) {
       {"done", "0", "false"},
       {"done", "", "null"},
       {"status", "In_Progress ", R"("in progress")"},
+      {"status", "REPORTÉ", R"("reporté")"},
       {"status", "None", R"("none")"},
       {"status", "n/a", R"("open")"},
       {"title", " N/A ", R"(" N/A ")"},

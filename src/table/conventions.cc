@@ -32,7 +32,7 @@ void Conventions::observe(const TableColumn& column, std::string_view text, size
     if (const auto& any = point ? point : comma; any && own.currency.text.empty()) {
       own.currency = {line, std::string(any->currency)};
     }
-  } else if (is_date_kind(column.field->kind)) {
+  } else if (is_date_kind(column.field->kind) && !parse_datum(column.field->kind, text)) {
     const bool day_first = read_date(text, DateOrder::kDayFirst).has_value();
     const bool month_first = read_date(text, DateOrder::kMonthFirst).has_value();
     own.reading.note(day_first, month_first, text, line);
@@ -113,6 +113,7 @@ Result<DateOrder> Conventions::order_for(const TableColumn& column, std::string_
 }
 
 Result<std::string> Conventions::date(const TableColumn& column, std::string_view text) const {
+  if (parse_datum(column.field->kind, text)) return std::string(text);
   FRESHET_ASSIGN(const DateOrder order, order_for(column, text));
   const std::optional<DateText> date = read_date(text, order);
   if (!date) {

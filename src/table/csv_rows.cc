@@ -30,8 +30,12 @@ class CsvRows {
       if (outcome == Outcome::kFault) continue;
       measure(after_blank);
       after_blank = row_.shape.filled == 0;
-      if (after_blank || is_comment() || repeats_header() || !fits_header()) continue;
+      if (after_blank || is_comment() || repeats_header()) continue;
       gather_cells();
+      // Its cells may have slipped, but its id still counts, or each link to it would be a problem.
+      if (!fits_header()) {
+        std::erase_if(row_.cells, [](const InputCell& cell) { return !cell.column->is_key(); });
+      }
       FRESHET_TRY(visit(row_));
     }
   }

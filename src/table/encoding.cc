@@ -57,7 +57,7 @@ Result<std::string> utf8_or_fallback(ByteSource& source, bool marked) {
   while (valid_line == 0 || invalid_line == 0) {
     FRESHET_ASSIGN(const std::string_view line, lines.next());
     if (line.empty()) return std::string(invalid_line == 0 ? kUtf8 : kFallbackEncoding);
-    if (std::ranges::all_of(line, [](char c) { return (c & 0x80) == 0; })) continue;
+    if (is_ascii(line)) continue;
     size_t& first = is_utf8(line) ? valid_line : invalid_line;
     if (first == 0) first = lines.line();
   }

@@ -70,6 +70,10 @@ TEST(Files, FootersAreSkippedAloud) {
   }
 }
 
+TEST(Files, ATotalMayAddUpNumericIds) {
+  EXPECT_EQ(load_tasks("id,parent\n1,\n2,1\nTotal,1\n").text, "put 1 parent=\nput 2 parent=[1]\n");
+}
+
 TEST(Files, DataThatResemblesAFooterIsKept) {
   EXPECT_THAT(load_tasks("id,parent\na,total\ntotal,\n").text, HasSubstr("put total"));
   EXPECT_THAT(load_tasks("id,parent\na,\ntotal,a\n").text, HasSubstr("put total"));
@@ -100,6 +104,8 @@ TEST(Files, FaultsAreNamedWithTheirPlace) {
       {"Title\n\nid,title,crew\na,\"x\r\ny\",1\nb,z,oops\n", "line 6, column 'crew'"},
       {"id,parent\na,b|c\nb,\nc,\n", "line 2, column 'parent': this link takes one target"},
       {"id,parent\na,ghost\n", "line 2, column 'parent': there is no task with the id 'ghost'"},
+      {"id,parent\n1,\n2,1.0\n", "'1.0'; did you mean '1'?"},
+      {"id,parent\na,,x\nb,a\n", "\n1 problem;"},
       {"id,owner\na,b\nb,\n", "line 2, column 'owner': 'b' has the type task"},
       {"{\"id\":\"a\"}\n{\"id\":", "line 2: each line must hold one whole JSON object"},
       {"{\"id\":\"a\",\"crew\":1,\"crew\":2}", "line 1, column 'crew': the row has this key twice"},

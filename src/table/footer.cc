@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "table/number_text.h"
 #include "table/spelling.h"
 
 namespace freshet {
@@ -22,12 +23,14 @@ unsigned signs_of_note(const RowShape& shape, std::string_view id) {
          (id.find(' ') != std::string_view::npos ? kSpaceInId : 0);
 }
 
-// A sum has numbers, but no links and no words beside its label.
+// A sum has numbers, but no words beside its label. It may even have added up a column of ids.
 bool is_sum(const InputRow& row, std::string_view id) {
   if (!is_total_label(id.empty() ? row.shape.first_text : id)) return false;
   const auto has_words = [](const InputCell& cell) {
     const Field* field = cell.column->field;
-    return (field == nullptr || holds_text(field->kind)) && !trim_spaces(cell.text).empty();
+    const std::string_view text = trim_spaces(cell.text);
+    return (field == nullptr || holds_text(field->kind)) && !text.empty() &&
+           !is_plain_integer(text);
   };
   return std::ranges::count_if(row.cells, has_words) <= 1;
 }

@@ -53,7 +53,7 @@ struct TableFile {
 using RowVisitor = std::function<Status(const InputRow&)>;
 
 // Visits the rows from the start of the file, until the visitor fails. Blank rows and repeated
-// headers are left out, and so are rows that cannot be split, which go to `report`.
+// headers are left out, and so are rows that cannot be split. Faults go to `report`.
 Status read_csv_rows(const TableFile& file, TableReport& report, const RowVisitor& visit);
 Status read_jsonl_rows(const TableFile& file, TableReport& report, const RowVisitor& visit);
 

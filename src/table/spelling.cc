@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/text.h"
+#include "model/unicode.h"
+
 namespace freshet {
 namespace {
 
@@ -55,6 +58,10 @@ std::string_view trim_spaces(std::string_view text) {
   return text;
 }
 
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return (c & 0x80) == 0; });
+}
+
 std::string ascii_lower(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {
@@ -70,7 +77,8 @@ std::string name_key(std::string_view name) {
     key += name.front();
     name.remove_prefix(1);
   }
-  return ascii_lower(key);
+  if (is_ascii(key) || !is_utf8(key)) return ascii_lower(key);
+  return in_case(Case::kLower, key, 2 * key.size()).value_or(key);
 }
 
 // Text that looks guarded already is guarded again, so that reading can always take one off.

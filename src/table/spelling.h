@@ -29,6 +29,7 @@ std::string_view eat_digits(std::string_view& text);
 bool eat_space(std::string_view& text);
 std::string_view trim_spaces(std::string_view text);
 
+bool is_ascii(std::string_view text);
 std::string ascii_lower(std::string_view text);
 
 // The same for "Due Date", "due-date" and "due_date".

@@ -39,15 +39,22 @@ class InputTable::Checker {
 
   std::string_view name_of_type(TypeId type) const { return layout_.model->types[type].name; }
 
+  std::string advice_on_missing(std::string_view id) {
+    // Tools such as pandas write a column of whole numbers like this once it has a blank.
+    if (id.ends_with(".0")) {
+      id.remove_suffix(2);
+      if (table_.ledger_.find(id) != nullptr) return "did you mean " + quote(id) + "?";
+    }
+    return "add a row for it, or give --create-missing to make it empty";
+  }
+
   // The ledger's entry for a node that must be of this type.
   Result<IdLedger::Entry*> node_of_type(std::string_view id, TypeId type) {
     IdLedger::Entry* entry = table_.ledger_.find(id);
     if (entry == nullptr) return fail(ErrorKind::kConflict, "the file changed while it was read");
     if (entry->origin == IdLedger::Origin::kMissing && !table_.create_missing_) {
-      return fail(ErrorKind::kUnknown,
-                  "there is no {} with the id {}; add a row for it, or give --create-missing to "
-                  "make it empty",
-                  name_of_type(type), quote(id));
+      return fail(ErrorKind::kUnknown, "there is no {} with the id {}; {}", name_of_type(type),
+                  quote(id), advice_on_missing(id));
     }
     if (entry->type == type) return entry;
     const bool exists = entry->origin == IdLedger::Origin::kExisting;

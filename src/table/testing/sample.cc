@@ -13,7 +13,7 @@ done = "boolean"
 due_date = "date"
 start = "date"
 seen = "datetime"
-status = { type = "choice", options = ["open", "in progress", "none"], default = "open" }
+status = { type = "choice", options = ["open", "in progress", "none", "reporté"], default = "open" }
 extra = "json"
 [types.task.links]
 parent = { to = "task", reverse = "children" }

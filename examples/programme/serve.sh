@@ -18,7 +18,11 @@ log=$(mktemp "$folder/server-XXXXXX.log")
 # Only the first start gives the model: later ones keep whatever it has been changed to.
 first_start=()
 [[ -e $folder/data/imported ]] || first_start=(--model "$here/model.toml")
-"$binary" serve --data "$folder/data" --http "127.0.0.1:$port" "${first_start[@]}" 2>"$log" &
+
+# A second signal would cut the server's stop short, so it is kept from the terminal's Ctrl-C and
+# hears only from this script, or from the kernel if this script is killed.
+setsid setpriv --pdeathsig TERM \
+  "$binary" serve --data "$folder/data" --http "127.0.0.1:$port" "${first_start[@]}" 2>"$log" &
 server=$!
 
 finish() {
@@ -28,9 +32,10 @@ finish() {
     rm "$log"
     return
   fi
-  cat "$log" >&2
-  if grep -qi 'address.*in use' "$log"; then
+  if grep -q 'port is in use' "$log"; then
     echo "Port $port is taken. Choose another, as in: ./run --port $((port % 65535 + 1))" >&2
+  else
+    cat "$log" >&2
   fi
   rm "$log"
   exit 1

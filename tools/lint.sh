@@ -1,10 +1,9 @@
 #!/usr/bin/env bash
-# Runs every linter, even after one fails. `./run lint` installs them first. Arguments are the
-# folders for clang-tidy, which is the slow one.
+# Runs every linter, even after one fails. `./run lint` installs them and sets $PYTHON.
+# Arguments are the folders for clang-tidy, which is the slow one.
 set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 
-readonly PYTHON=${PYTHON:-/usr/bin/python3}
 failed=()
 
 # Our files that match a `find` expression. It asks no version control, so an archive lints too.

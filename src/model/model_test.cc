@@ -268,7 +268,7 @@ payload.by = { type = "json", default = [0x1f, -inf, 09:30:00, { a = true }] }
 )";
   const std::vector<std::string> pieces = {
       "[", "]", "{", "}", "\"", "'", "\\", "\n", "\r", "=", ".", ",",      "#",      " ",   "é",
-      "T", "-", "+", ":", "0",  "x", "_",  "(",  "\t", "",  "",  "\"\"\"", "\u2028", "\x01"};
+      "T", "-", "+", ":", "0",  "x", "_",  "(",  "\t", "",  "",  R"(""")", "\u2028", "\x01"};
   std::mt19937 random(1);
   for (int round = 0; round < 3000; ++round) {
     std::string text = whole;

@@ -28,7 +28,8 @@ Result<std::unique_ptr<Client>> Client::open(const Remote& remote) {
   return std::make_unique<Client>(remote, *std::move(url));
 }
 
-Client::Client(const Remote& remote, sdk::Url url) : remote_(remote), connection_(std::move(url)) {}
+Client::Client(Remote remote, sdk::Url url)
+    : remote_(std::move(remote)), connection_(std::move(url)) {}
 
 Status Client::outcome_of(const sdk::Response& response) {
   has_answered_ = has_answered_ || response.status != 0;

@@ -19,7 +19,7 @@ class Client {
   static constexpr std::chrono::seconds kRetryTime{30};
 
   static Result<std::unique_ptr<Client>> open(const Remote& remote);
-  Client(const Remote& remote, sdk::Url url);
+  Client(Remote remote, sdk::Url url);
 
   // The body of a 200. Any other status is an error with the server's own words.
   Result<std::string> call(const sdk::Request& request);

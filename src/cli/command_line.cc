@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <cstdlib>
 #include <functional>
 #include <limits>
 
@@ -94,6 +95,9 @@ void add_table_flags(CLI::App& command, TableOptions& options) {
 class CommandLine {
  public:
   CommandLine() {
+    // CLI11's envname would be applied for every command, and so overwrite the chosen one's flag.
+    const char* url = std::getenv("FRESHET_URL");
+    if (url != nullptr && *url != '\0') remote_.url = url;
     app_.set_version_flag("--version", "freshet " FRESHET_VERSION);
     app_.require_subcommand(0, 1);
     app_.footer("`freshet COMMAND --help` describes a command.");
@@ -150,8 +154,7 @@ class CommandLine {
                                const Options& options) {
     CLI::App& command =
         add_command(name, help, [this, action, &options] { return action(remote_, options); });
-    command.add_option("--url", remote_.url, "The server")
-        ->envname("FRESHET_URL")
+    command.add_option("--url", remote_.url, "The server; FRESHET_URL sets the default")
         ->capture_default_str();
     command.add_option("--space", remote_.space, "The space")->capture_default_str();
     return command;

@@ -43,7 +43,7 @@ class Watcher {
       const Status ended = follow();
       FRESHET_TRY(failure_);
       if (printed_ == options_.count) return {};
-      if (!ended.ok() && ended.error().kind != ErrorKind::kUnavailable) return ended;
+      if (!ended.ok() && ended.error().kind != ErrorKind::kUnavailable) return ended.error();
       if (!std::exchange(is_lost_, true)) print_warning("the feed broke off; trying to resume it");
       std::this_thread::sleep_for(std::chrono::milliseconds(500));
     }

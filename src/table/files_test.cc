@@ -23,6 +23,7 @@ std::string as_utf16(std::u16string_view text, bool big_endian) {
 }
 
 TEST(Files, EachWayOfSavingGivesTheCleanResult) {
+  const std::string json = R"({"id":"a","title":"é","effort":1.5})";
   const std::u16string wide = u"id\ttitle\teffort\r\na\té\t1.5\r\nb\tx\t2\r\n";
   const std::vector<std::string> files = {
       "id,title,effort\na,é,1.5\nb,x,2\n",
@@ -45,8 +46,7 @@ TEST(Files, EachWayOfSavingGivesTheCleanResult) {
       "id,title,effort\na,é,1.5\n\xef\xbb\xbfid,title,effort\nb,x,2\n",
       "id,title,effort\n# a remark\na,é,1.5\nb,x,2\n",
       "id,title,effort,total\na,é,1.5,junk\nb,x,2,\n",
-      "{\"id\":\"a\",\"title\":\"é\",\"effort\":1.5}\r\n\n{\"ID\":\"b\",\"Title\":\"x\",\"effort\":"
-      "\"2\"}",
+      json + "\r\n\n" + R"({"ID":"b","Title":"x","effort":"2"})",
   };
   for (const std::string& file : files) EXPECT_EQ(load_tasks(file).text, kCleanRows) << file;
 }
@@ -108,9 +108,9 @@ TEST(Files, FaultsAreNamedWithTheirPlace) {
       {"id,parent\na,,x\nb,a\n", "\n1 problem;"},
       {"id,owner\na,b\nb,\n", "line 2, column 'owner': 'b' has the type task"},
       {"{\"id\":\"a\"}\n{\"id\":", "line 2: each line must hold one whole JSON object"},
-      {"{\"id\":\"a\",\"crew\":1,\"crew\":2}", "line 1, column 'crew': the row has this key twice"},
-      {"{\"id\":\"a\",\"crew\":[1]}", "line 1, column 'crew': expected an integer"},
-      {"{\"title\":\"x\"}", "line 1, column 'id': the id is missing"},
+      {R"({"id":"a","crew":1,"crew":2})", "line 1, column 'crew': the row has this key twice"},
+      {R"({"id":"a","crew":[1]})", "line 1, column 'crew': expected an integer"},
+      {R"({"title":"x"})", "line 1, column 'id': the id is missing"},
       {"id,title\na," + std::string(kMaxRowBytes, 'x'), "line 2: it is longer than the limit"},
   };
   for (const auto& [file, message] : cases) {

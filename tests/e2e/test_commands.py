@@ -58,6 +58,14 @@ def test_no_server_is_said_plainly():
     assert f"no server answers at {url}" in refusal(result)
 
 
+def test_the_url_flag_wins_over_the_environment(server, serve):
+    other = serve(PLAN)
+    other.apply(put("docs", "task", effort=40))
+    environment = {**os.environ, "FRESHET_URL": other.url}
+    assert freshet("get", "docs.effort", env=environment).stdout == "40\n"
+    assert server.cli("get", "docs.effort", env=environment).stdout == "2\n"
+
+
 def test_get_reads_nodes_fields_and_links(server):
     assert "children  -> code, docs" in server.cli("get", "v1.2").stdout
     assert json.loads(server.cli("get", "v1.2", "--json").stdout) == server.node("v1.2")

@@ -128,8 +128,8 @@ bool JsonParser::Impl::read_root(ondemand::array wrapper) {
 
 bool JsonParser::Impl::read(simdjson::simdjson_result<ondemand::value> found, std::string_view key,
                             size_t depth) {
-  ondemand::value value;
-  if (std::move(found).get(value)) return refuse_here("expected ',' or ']'");
+  if (found.error()) return refuse_here("expected ',' or ']'");
+  ondemand::value value = found.value_unsafe();
   if (++values > kMaxJsonValues) {
     error = fail(ErrorKind::kTooLarge, "the JSON text has more than {} values", kMaxJsonValues);
     return false;

@@ -173,7 +173,7 @@ def describe_machine() -> Json:
         "processor": processors[0] if processors else platform.machine(),
         "cores": len(os.sched_getaffinity(0)),
         "memory_bytes": proc_bytes("/proc/meminfo", "MemTotal"),
-        "file_system": output_of("stat", "--file-system", "--format=%T", ROOT / "build"),
+        "file_system": output_of("df", "--output=fstype", ROOT / "build").split()[-1],
         "system": platform.platform(),
         "node": output_of("node", "--version"),
         "alien_signals": peer["version"],

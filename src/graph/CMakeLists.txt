@@ -1,1 +1,1 @@
-freshet_library(graph USES freshet_model)
+freshet_library(graph USES freshet_model TEST_USES freshet_base_testing)

@@ -68,9 +68,12 @@ void Graph::start_fields(const Lineage& origins, TypeId type) {
   for (size_t number = 0; number < fields.size(); ++number) {
     const auto field = static_cast<FieldId>(number);
     const bool derived = fields[field].formula.has_value();
-    if (derived ? origins.keeps_formula(type, field) : origins.field(type, field).has_value())
-      continue;
+    const bool kept =
+        derived ? origins.keeps_formula(type, field) : origins.field(type, field).has_value();
+    if (kept) continue;
+    const bool replaced = origins.is_replaced(type, field);
     store_.for_each_node(type, [&](NodeRef node) {
+      if (replaced) undo_.replaced({type, field, node.row});
       if (derived) {
         propagator_->mark({type, field, node.row});
       } else {

@@ -19,6 +19,12 @@ std::optional<FieldId> Lineage::field(TypeId type_id, FieldId field_id) const {
   return alike ? found : std::nullopt;
 }
 
+bool Lineage::is_replaced(TypeId type_id, FieldId field_id) const {
+  const std::optional<TypeId> heir = type(type_id);
+  return heir && !field(type_id, field_id) &&
+         index_of(to_.types[*heir].fields, from_.types[type_id].fields[field_id].name);
+}
+
 std::optional<RelationId> Lineage::relation(RelationId relation) const {
   const Relation& before = from_.relations[relation];
   const Link& declared = from_.types[before.from].links[before.link];

@@ -17,6 +17,8 @@ class Lineage {
   std::optional<TypeId> type(TypeId type) const;
   // An entered field goes on as an entered field of any kind, and a formula as one of its own kind.
   std::optional<FieldId> field(TypeId type, FieldId field) const;
+  // Whether the field has a namesake that it does not go on as.
+  bool is_replaced(TypeId type, FieldId field) const;
   // A relation goes on if it keeps its name and the types at both its ends.
   std::optional<RelationId> relation(RelationId relation) const;
   std::optional<FieldId> link_field(RelationId relation, FieldId field) const;

@@ -83,7 +83,7 @@ void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
   }
   for (uint32_t at = node.last_note; at != kNil; at = notes_[at].previous) {
     const Note& note = notes_[at];
-    if (note.of_link || columns[note.number].holds(row, note.before)) continue;
+    if (note.of_link || (!note.replaced && columns[note.number].holds(row, note.before))) continue;
     numbers.push_back(note.number);
     change.input = change.input || !fields[note.number].formula;
   }

@@ -26,6 +26,7 @@ class UndoLog {
     uint32_t previous = kNil;
     uint16_t number = 0;  // of a field, or of an own link that changed
     bool of_link = false;
+    bool replaced = false;  // the field counts as changed, whatever it holds
   };
   struct EdgeWrite {
     EdgeRef edge;
@@ -66,6 +67,12 @@ class UndoLog {
     Node& node = touch(cell.node());
     notes_.push_back({keep(column, cell.row), node.last_note, cell.field});
     node.last_note = static_cast<uint32_t>(notes_.size() - 1);
+  }
+
+  // A change of model has put another field in place of the one with this name.
+  void replaced(CellRef cell) {
+    save(cell, store_.column(cell));
+    notes_.back().replaced = true;
   }
 
   void created(NodeRef node);

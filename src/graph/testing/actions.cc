@@ -1,0 +1,80 @@
+#include "graph/testing/actions.h"
+
+#include "base/testing/outcome.h"
+
+namespace freshet {
+namespace {
+
+template <typename T>
+uint32_t end_of(const std::vector<T>& items) {
+  return static_cast<uint32_t>(items.size());
+}
+
+Run add_fields(Batch& batch, const PlainFields& fields) {
+  const uint32_t begin = end_of(batch.assignments);
+  for (const auto& [name, json] : fields) {
+    batch.assignments.push_back({batch.arena.copy(name), literal_from_json(json, batch.arena)});
+  }
+  return {begin, end_of(batch.assignments)};
+}
+
+std::string describe_fields(const PlainFields& fields) {
+  std::string text;
+  for (const auto& [name, json] : fields) text += fmt::format(" {}={}", name, json);
+  return text;
+}
+
+}  // namespace
+
+Literal literal_from_json(const std::string& json, Arena& arena) {
+  static JsonParser parser;
+  return literal_of(*must(parser.parse(json)), arena);
+}
+
+Batch make_batch(const PlainBatch& actions) {
+  Batch batch;
+  Arena& arena = batch.arena;
+  for (const PlainAction& plain : actions) {
+    Action action{plain.verb, arena.copy(plain.node), arena.copy(plain.type),
+                  arena.copy(plain.name), plain.version};
+    action.fields = add_fields(batch, plain.fields);
+    action.links.begin = end_of(batch.links);
+    for (const auto& [name, targets] : plain.links) {
+      const uint32_t begin = end_of(batch.targets);
+      for (const PlainTarget& target : targets) {
+        batch.targets.push_back(
+            {arena.copy(target.to), "", add_fields(batch, target.fields), target.create_missing});
+      }
+      batch.links.push_back({arena.copy(name), {begin, end_of(batch.targets)}});
+    }
+    action.links.end = end_of(batch.links);
+    batch.actions.push_back(action);
+  }
+  return batch;
+}
+
+std::string describe(const PlainBatch& actions) {
+  static const std::vector<std::string> kVerbs{"create", "update", "put", "link",
+                                               "unlink", "delete", ""};
+  std::string text;
+  for (const PlainAction& action : actions) {
+    text += fmt::format("{}{} {}{}", kVerbs[static_cast<size_t>(action.verb)], action.name,
+                        action.node, describe_fields(action.fields));
+    for (const auto& [name, targets] : action.links) {
+      text += " " + name + ":";
+      for (const PlainTarget& target : targets)
+        text += "[" + target.to + describe_fields(target.fields) + "]";
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+std::string describe(const Value& value) {
+  if (is_error(value.state())) return std::string(describe(value.state()));
+  std::string text;
+  append_json(text, value.kind(), value.datum());
+  return text;
+}
+
+}  // namespace freshet

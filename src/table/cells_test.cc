@@ -45,7 +45,8 @@ TEST(Cells, AreReadAsPeopleWriteThem) {
       {"effort", "12 EUR", "12"},
       {"effort", "7%", "0.07"},
       {"effort", "112,5 %", "1.125"},
-      {"crew", "3.0", "3"},
+      {"crew", "3.0", "3.0"},
+      {"crew", "3,0", "3"},
       {"crew", "9223372036854775807", "9223372036854775807"},
       {"cost", "12345678901234567890.123456789012", "12345678901234567890.123456789012"},
       {"done", "TRUE", "true"},
@@ -146,6 +147,7 @@ TEST(Conventions, BetweenCommasAPointIsDecimalUnlessACellSaysOtherwise) {
 TEST(Conventions, AColumnThatContradictsItselfIsRefused) {
   EXPECT_THAT(load_tasks("id;effort\na;1.5\nb;2,5\n").text,
               HasSubstr("line 3, column 'effort': '2,5' and line 2's '1.5'"));
+  EXPECT_THAT(load_tasks("id;effort\na;2,5\nb;1.5\n").text, HasSubstr("different decimal marks"));
   EXPECT_THAT(load_tasks("id,start\na,31/01/2026\nb,01/31/2026\n").text,
               HasSubstr("different orders"));
   EXPECT_THAT(load_tasks("id,cost\na,$5\nb,€5\n").text, HasSubstr("one currency"));

@@ -24,7 +24,10 @@ const Conventions::Witness* Conventions::Evidence::against(size_t reading) const
 
 void Conventions::observe(const TableColumn& column, std::string_view text, size_t line) {
   ColumnEvidence& own = columns_[column.index];
-  if (is_numeric(column.field->kind) && !is_plain_integer(text)) {
+  if (is_numeric(column.field->kind)) {
+    // Most cells can tell nothing new.
+    if (is_plain_integer(text) || (own.reading.only[0].line != 0 && is_plain_fraction(text)))
+      return;
     const auto point = read_number(text, DecimalMark::kPoint);
     const auto comma = read_number(text, DecimalMark::kComma);
     own.reading.note(point.has_value(), comma.has_value(), text, line);
@@ -68,6 +71,9 @@ Result<DecimalMark> Conventions::mark_for(const TableColumn& column, std::string
 }
 
 Result<std::string> Conventions::number(const TableColumn& column, std::string_view text) const {
+  const bool point_holds = options_.decimal != DecimalMark::kComma &&
+                           columns_[column.index].reading.against(0) == nullptr;
+  if (point_holds && is_plain_fraction(text)) return std::string(text);
   FRESHET_ASSIGN(const DecimalMark mark, mark_for(column, text));
   std::optional<NumberText> number = read_number(text, mark);
   if (!number) {

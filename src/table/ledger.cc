@@ -10,13 +10,27 @@ IdLedger::Entry* IdLedger::find(std::string_view id) {
 }
 
 IdLedger::Entry& IdLedger::entry(std::string_view id, TypeId type) {
-  if (Entry* found = find(id)) return *found;
+  if (Entry* found = find(id)) {
+    any_clash_ = any_clash_ || found->type != type;
+    return *found;
+  }
+  ++missing_;
   return entries_.emplace(ids_.copy(id), Entry{type}).first->second;
+}
+
+void IdLedger::establish(Entry& known, TypeId type, Origin origin) {
+  if (known.origin == Origin::kMissing) --missing_;
+  any_clash_ = any_clash_ || known.type != type;
+  known = {type, origin};
 }
 
 void IdLedger::define(std::string_view id, TypeId type) {
   Entry& known = entry(id, type);
-  if (known.origin == Origin::kMissing) known = {type, Origin::kTable};
+  if (known.origin == Origin::kMissing) {
+    establish(known, type, Origin::kTable);
+  } else {
+    any_clash_ = true;
+  }
 }
 
 void IdLedger::need(std::string_view id, TypeId type) { entry(id, type); }
@@ -38,7 +52,7 @@ Status IdLedger::consult(const ExistingNodes& existing) {
     FRESHET_ASSIGN(const auto types, existing.find(some));
     FRESHET_CHECK(types.size() == some.size());
     for (size_t i = 0; i < some.size(); ++i) {
-      if (const auto type = types[i]) *find(some[i]) = {*type, Origin::kExisting};
+      if (const auto type = types[i]) establish(*find(some[i]), *type, Origin::kExisting);
     }
   }
   return {};

@@ -43,9 +43,15 @@ class IdLedger {
 
   Entry* find(std::string_view id);
 
+  // No id is missing, made twice or given two types, so the check need not look each one up.
+  bool is_in_order() const { return missing_ == 0 && !any_clash_; }
+
  private:
   Entry& entry(std::string_view id, TypeId type);
+  void establish(Entry& known, TypeId type, Origin origin);
 
+  size_t missing_ = 0;
+  bool any_clash_ = false;
   Arena ids_;
   boost::unordered_flat_map<std::string_view, Entry, std::hash<std::string_view>> entries_;
 };

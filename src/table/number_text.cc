@@ -94,6 +94,14 @@ bool is_plain_integer(std::string_view text) {
   return text.empty() && !digits.empty() && (digits.front() != '0' || digits.size() == 1);
 }
 
+bool is_plain_fraction(std::string_view text) {
+  const size_t point = text.find('.');
+  if (point == std::string_view::npos || !is_plain_integer(text.substr(0, point))) return false;
+  text.remove_prefix(point + 1);
+  const size_t places = eat_digits(text).size();
+  return text.empty() && places != 0 && places != 3;
+}
+
 std::optional<NumberText> read_number(std::string_view text, DecimalMark mark) {
   NumberAffixes affixes;
   while (affixes.eat_prefix(text)) {

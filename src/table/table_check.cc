@@ -64,6 +64,13 @@ class InputTable::Checker {
   }
 
   Status check_node(const InputRow& row, const SpelledId& key) {
+    const bool is_bare_csv = row.cell_of(0)->json == nullptr && !key.quoted;
+    if (layout_.link == nullptr && is_bare_csv && is_total_label(key.id)) {
+      report_.warn(place(),
+                   quote(key.id) + " is read as a node; remove the row if it only adds up others");
+    }
+    if (table_.ledger_.is_in_order()) return {};
+
     FRESHET_ASSIGN(IdLedger::Entry * entry, node_of_type(key.id, layout_.type));
     if (layout_.link != nullptr) return {};
     if (entry->claiming_table == table_.number_) {
@@ -72,11 +79,6 @@ class InputTable::Checker {
     }
     entry->claiming_table = table_.number_;
     entry->claiming_line = line_;
-    if (row.cell_of(0)->json == nullptr && !key.quoted && is_total_label(key.id)) {
-      report_.warn(place(), fmt::format("{} is read as a node; remove the row if it only adds up "
-                                        "others",
-                                        quote(key.id)));
-    }
     return {};
   }
 
@@ -92,6 +94,7 @@ class InputTable::Checker {
   void check_targets(const InputCell& cell) {
     const auto targets = table_.targets_of(cell);
     if (!targets.ok()) return note(*cell.column, targets.error());
+    if (table_.ledger_.is_in_order()) return;
     for (const std::string_view target : *targets) {
       const auto entry = node_of_type(target, cell.column->link->to);
       if (!entry.ok()) note(*cell.column, entry.error());

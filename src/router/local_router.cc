@@ -171,8 +171,7 @@ class LocalRouter final : public Router {
 
     const NumberedModel next{current.number + 1, model};
     Status status = ask_all([model, force](Shard& shard, Time, const Reply<ModelAnswer>& reply) {
-      const Status fits = shard.prepare_model(*model, force);
-      reply(fits.ok() ? Result<ModelAnswer>(ModelAnswer{}) : fits.error());
+      shard.prepare_model(*model, force, reply);
     });
     if (status.ok()) status = folder_->commit({shards_.size(), next});
     if (folder_->catalog().model.number != next.number) {

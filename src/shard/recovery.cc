@@ -38,7 +38,8 @@ Result<Extent> find_last_snapshot(Journal& journal, const JournalState& bounds) 
 Result<Recovered> recover(ShardId shard, Journal& journal, WaveCounts& counts) {
   const JournalState bounds = journal.state();
   FRESHET_ASSIGN(const Extent snapshot, find_last_snapshot(journal, bounds));
-  Recovered recovered{{}, Feed(shard, snapshot.last_version), bounds.durable, snapshot.begin};
+  Recovered recovered{ShardState(), Feed(shard, snapshot.last_version), bounds.durable,
+                      snapshot.begin};
 
   Replayer replayer;
   PartReader parts(journal, snapshot.begin, bounds.durable, kReadAheadBytes);

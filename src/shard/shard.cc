@@ -10,6 +10,10 @@ namespace {
 constexpr size_t kRoundBytes = 1 << 20;
 constexpr size_t kMostLossesNamed = 10;
 
+Error model_lacks_room() {
+  return {ErrorKind::kDiskFull, "the last change of model is waiting for room on the disk"};
+}
+
 }  // namespace
 
 Shard::Shard(ShardId id, Journal& journal, NumberedModel model, ShardOptions options)
@@ -74,7 +78,7 @@ void Shard::write(std::string space, Write write, Time now, Reply<WriteAnswer> r
   if (paused_)
     return held_writes_.push_back({std::move(space), std::move(write), std::move(reply)});
   serve(std::move(reply), [&]() -> Result<WriteAnswer> {
-    if (!ready()) return fail(ErrorKind::kDiskFull, "the disk has no room for the change of model");
+    if (!ready()) return model_lacks_room();
     Result<WriteAnswer> written = tenure_->transactor().write(space, write, now);
     ++(written.ok() ? stats_.batches : stats_.batches_refused);
     if (written.ok()) stats_.actions += write.batch.actions.size();
@@ -162,25 +166,29 @@ Stats Shard::stats() const {
   return stats;
 }
 
-Status Shard::prepare_model(const Model& next, bool force) {
-  if (!ready()) return not_loaded();
+void Shard::prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply) {
+  serve(std::move(reply), [&]() -> Result<ModelAnswer> {
+    if (!ready()) return model_lacks_room();
+    if (!force) FRESHET_TRY(check_fit(next));
+    const Frame& round = tenure_->transactor().frame().frame();
+    FRESHET_TRY(journal_.reserve(round.parts.size() + 1, round.bytes() + next.text.size()));
+    paused_ = true;
+    return ModelAnswer{target_.number};
+  });
+}
+
+Status Shard::check_fit(const Model& next) const {
   std::string lost;
-  size_t named = 0;
+  size_t count = 0;
   for (const auto& [name, space] : tenure_->state().spaces) {
-    if (force) break;
     for (const std::string& reason : find_losses(space.graph->store(), next).reasons) {
-      if (++named <= kMostLossesNamed)
+      if (++count <= kMostLossesNamed)
         lost += fmt::format("in the space {}, {}; ", quote(name), reason);
     }
   }
-  if (named != 0) {
-    return fail(ErrorKind::kConflict, "this model would lose data: {}{}force the change to drop it",
-                lost, named > kMostLossesNamed ? "and more; " : "");
-  }
-  FRESHET_TRY(
-      journal_.reserve(1, tenure_->transactor().frame().frame().bytes() + next.text.size()));
-  paused_ = true;
-  return {};
+  if (count == 0) return {};
+  return fail(ErrorKind::kConflict, "this model would lose data: {}{}force the change to drop it",
+              lost, count > kMostLossesNamed ? "and more; " : "");
 }
 
 void Shard::switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply) {

@@ -46,8 +46,9 @@ class Shard {
   void loops(Reply<std::vector<LoopView>> reply);
   Stats stats() const;
 
-  // Checks that the data fits, unless forced, and holds back writes until one of the next two.
-  Status prepare_model(const Model& next, bool force);
+  // Checks that the data fits, unless forced, and holds back writes until one of the next two. Like
+  // any answer this one waits for the disk, or a crash could bring back data that does not fit.
+  void prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply);
   // The catalog has committed the model.
   void switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply);
   void resume(Time now);
@@ -74,6 +75,7 @@ class Shard {
   static Error not_loaded();
   Status load(const JournalState& journal);
   void discard(const Error& cause);
+  Status check_fit(const Model& next) const;
   Status catch_up(Time now);
   Time serve_followers(Time now);
 

@@ -77,4 +77,15 @@ std::string describe(const Value& value) {
   return text;
 }
 
+bool same_value(const std::string& a, const std::string& b) {
+  const auto as_number = [](const std::string& text) {
+    const std::optional<Decimal> decimal = Decimal::parse(text);
+    return decimal ? describe(Value(Kind::kNumber, Datum::of_number(decimal->to_number()))) : text;
+  };
+  const auto respelled = [&](const std::string& number, const std::string& decimal) {
+    return number.find('e') != std::string::npos && number == as_number(decimal);
+  };
+  return a == b || respelled(a, b) || respelled(b, a);
+}
+
 }  // namespace freshet

@@ -46,5 +46,7 @@ Batch make_batch(const PlainBatch& actions);
 // For the message of a test that fails.
 std::string describe(const PlainBatch& actions);
 std::string describe(const Value& value);
+// Of two described values. A number keeps its value when a new model spells it as a decimal.
+bool same_value(const std::string& a, const std::string& b);
 
 }  // namespace freshet

@@ -79,13 +79,13 @@ bool Twin::read_changed(const std::string& id, const PlainRead& read) const {
     const PlainGraph::Edge* is = edge_in(graph_, id, read);
     if (was == nullptr || was->serial != is->serial) return true;
     if (read.of_link) {
-      return describe(PlainGraph::value_in(was->fields, read.field)) !=
-             describe(PlainGraph::value_in(is->fields, read.field));
+      return !same_value(describe(PlainGraph::value_in(was->fields, read.field)),
+                         describe(PlainGraph::value_in(is->fields, read.field)));
     }
   }
   if (replaced(before_.type_of(read.id), graph_.type_of(read.id), read.field)) return true;
-  return describe(PlainGraph::value_in(before_.nodes.at(read.id).fields, read.field)) !=
-         describe(PlainGraph::value_in(graph_.nodes.at(read.id).fields, read.field));
+  return !same_value(describe(PlainGraph::value_in(before_.nodes.at(read.id).fields, read.field)),
+                     describe(PlainGraph::value_in(graph_.nodes.at(read.id).fields, read.field)));
 }
 
 size_t Twin::woken_cells() const {

@@ -1,0 +1,102 @@
+#include "shard/testing/sim_server.h"
+
+#include "journal/stream/stream_journal.h"
+
+namespace freshet {
+
+Status SimServer::start() {
+  stop();
+  const StreamJournalOptions options{.segment_bytes = 8 << 10, .fatal = [](const Error&) {}};
+  FRESHET_ASSIGN(catalog_journal_, open_stream_journal(disk_, executor_, "data/catalog", options));
+  FRESHET_ASSIGN(journal_, open_stream_journal(disk_, executor_, "data/shard-0", options));
+  FRESHET_ASSIGN(catalog_, read_catalog(*catalog_journal_));
+  shard_ = std::make_unique<Shard>(0, *journal_, catalog_.model, options_);
+  FRESHET_ASSIGN(due_, shard_->end_round(now_));
+  return {};
+}
+
+void SimServer::stop() {
+  shard_.reset();
+  journal_.reset();
+  catalog_journal_.reset();
+  executor_.run_all();
+}
+
+void SimServer::end_round() {
+  const Result<Time> due = shard_->end_round(now_);
+  if (disk_.powered()) due_ = must(due);
+}
+
+void SimServer::run() {
+  // A shard that has discarded its memory reads the journal in the round after.
+  for (int quiet_rounds = 0; quiet_rounds < 2 && disk_.powered();) {
+    end_round();
+    quiet_rounds = executor_.queued() == 0 ? quiet_rounds + 1 : 0;
+    executor_.run_all();
+  }
+}
+
+void SimServer::pass(Duration duration) {
+  const Time end = now_ + duration;
+  for (run(); due_ < end && disk_.powered(); run()) now_ = std::max(due_, now_ + Duration(1));
+  now_ = end;
+  run();
+}
+
+Awaited<WriteAnswer> SimServer::send(const PlainBatch& batch, std::string key, std::string space) {
+  Awaited<WriteAnswer> answer;
+  shard_->write(std::move(space), {make_batch(batch), std::move(key)}, now_, answer.reply());
+  return answer;
+}
+
+Result<ModelAnswer> SimServer::replace_model(const ModelPtr& model, bool force) {
+  const Awaited<ModelAnswer> prepared;
+  shard_->prepare_model(*model, force, prepared.reply());
+  // No further than the answer needs, so that a crash can find a frame that is not yet durable.
+  while (!prepared.came() && disk_.powered()) {
+    end_round();
+    if (!prepared.came()) step_disk();
+  }
+  const Catalog next{1, {catalog_.model.number + 1, model}};
+  const Status committed = [&]() -> Status {
+    if (!prepared.came()) return Error{ErrorKind::kIo, "no answer"};
+    FRESHET_TRY(prepared.get());
+    FRESHET_TRY(append_catalog(*catalog_journal_, catalog_journal_->state().owned.value(), next));
+    executor_.run_all();
+    FRESHET_ASSIGN(catalog_, read_catalog(*catalog_journal_));
+    return model_number() == next.model.number ? Status() : Error{ErrorKind::kIo, "not committed"};
+  }();
+  if (!committed.ok()) {
+    shard_->resume(now_);
+    return committed.error();
+  }
+  const Awaited<ModelAnswer> switched;
+  shard_->switch_model(next.model, now_, switched.reply());
+  return await(switched);
+}
+
+Result<ListAnswer> SimServer::list(const std::string& space) {
+  const Awaited<ListAnswer> answer;
+  shard_->read(space, ListQuery{.limit = kMaxPage}, answer.reply());
+  return await(answer);
+}
+
+Result<FeedAnswer> SimServer::follow(FeedQuery query, const std::string& space) {
+  const Awaited<FeedAnswer> answer;
+  shard_->follow(space, std::move(query), now_, answer.reply());
+  return await(answer);
+}
+
+Result<TraceView> SimServer::trace(const std::string& name) {
+  const Awaited<TraceView> answer;
+  shard_->trace(TraceName::parse(name).value().trace, answer.reply());
+  return await(answer);
+}
+
+Result<std::vector<LoopView>> SimServer::loops() {
+  const Awaited<std::vector<LoopView>> answer;
+  shard_->loops(answer.reply());
+  return await(answer);
+}
+
+}  // namespace freshet

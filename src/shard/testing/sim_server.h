@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "base/testing/manual_executor.h"
+#include "base/testing/outcome.h"
+#include "base/testing/sim_disk.h"
+#include "graph/testing/actions.h"
+#include "shard/shard.h"
+
+namespace freshet {
+
+// An answer that may not have come yet.
+template <typename T>
+class Awaited {
+ public:
+  Reply<T> reply() const {
+    return [slot = slot_](Result<T> answer) {
+      FRESHET_CHECK(!slot->has_value());
+      slot->emplace(std::move(answer));
+    };
+  }
+  bool came() const { return slot_->has_value(); }
+  const Result<T>& get() const { return slot_->value(); }
+
+ private:
+  std::shared_ptr<std::optional<Result<T>>> slot_ = std::make_shared<std::optional<Result<T>>>();
+};
+
+// The real catalog, shard, journal and log, on a simulated disk and clock, in one thread.
+class SimServer {
+ public:
+  SimServer(SimDisk& disk, ShardOptions options) : disk_(disk), options_(options) {}
+
+  // Stops first, if it is running. Fails if the disk loses power meanwhile.
+  Status start();
+  // As if killed: nothing more reaches the disk.
+  void stop();
+
+  bool running() const { return shard_ != nullptr; }
+  Shard& shard() { return *shard_; }
+  Journal& journal() { return *journal_; }
+  uint64_t model_number() const { return catalog_.model.number; }
+  Time now() const { return now_; }
+
+  // Ends a round and leaves its frame on the way to the disk.
+  void end_round();
+  // One task of the disk's. False if there was none.
+  bool step_disk() { return executor_.run_one(); }
+  // Until the disk and the shard have nothing more to do.
+  void run();
+  // Ends a round at each time that the shard asks for.
+  void pass(Duration duration);
+
+  Awaited<WriteAnswer> send(const PlainBatch& batch, std::string key = "",
+                            std::string space = "main");
+
+  // These run until they have their answer. They fail with kIo if the power is lost first.
+  template <typename T>
+  Result<T> await(const Awaited<T>& awaited) {
+    run();
+    return awaited.came() ? awaited.get() : Error{ErrorKind::kIo, "no answer"};
+  }
+  Result<WriteAnswer> write(const PlainBatch& batch, std::string key = "",
+                            std::string space = "main") {
+    return await(send(batch, std::move(key), std::move(space)));
+  }
+  Result<ModelAnswer> replace_model(const ModelPtr& model, bool force = false);
+  Result<ListAnswer> list(const std::string& space = "main");
+  Result<FeedAnswer> follow(FeedQuery query, const std::string& space = "main");
+  Result<TraceView> trace(const std::string& name);
+  Result<std::vector<LoopView>> loops();
+
+ private:
+  SimDisk& disk_;
+  ShardOptions options_;
+  Time now_{std::chrono::hours(500'000)};
+  Time due_ = Time::max();
+  ManualExecutor executor_;
+  std::unique_ptr<Journal> catalog_journal_;
+  std::unique_ptr<Journal> journal_;
+  Catalog catalog_;
+  std::unique_ptr<Shard> shard_;
+};
+
+}  // namespace freshet

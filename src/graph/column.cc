@@ -46,10 +46,11 @@ void Column::resize(size_t size) {
   if (kind_ == Kind::kDecimal) high_words_.resize(size);
 }
 
-Datum Column::get_indirect(size_t row) const {
+void Column::load_indirect(size_t row, Datum& into) const {
   const uint64_t word = cells_[row].word;
-  if (kind_ == Kind::kDecimal) return Datum::of_decimal({word, high_words_[row]});
-  return Datum::of_text(kind_ == Kind::kChoice ? options_[word] : view_text(word));
+  into = kind_ == Kind::kDecimal
+             ? Datum::of_decimal({word, high_words_[row]})
+             : Datum::of_text(kind_ == Kind::kChoice ? options_[word] : view_text(word));
 }
 
 void Column::set_indirect(size_t row, const Datum& datum) {

@@ -53,11 +53,17 @@ class Column {
 
   // Text is valid until the row is next set.
   Datum get(size_t row) const {
-    const Cell& found = cells_[row];
-    if (!in_word() && found.state == State::kOk) return get_indirect(row);
-    Datum datum = Datum::of_state(found.state);
-    datum.integer = static_cast<int64_t>(found.word);
+    Datum datum;
+    load(row, datum);
     return datum;
+  }
+
+  // The same in place, for hot paths: copying a datum whose parts were just written stalls the CPU.
+  void load(size_t row, Datum& into) const {
+    const Cell& found = cells_[row];
+    if (!in_word() && found.state == State::kOk) return load_indirect(row, into);
+    into.integer = static_cast<int64_t>(found.word);
+    into.state = found.state;
   }
 
   // A choice must be one of the options. The datum may borrow from the cell that it replaces.
@@ -67,7 +73,12 @@ class Column {
     cells_[row].state = datum.state;
   }
 
-  bool holds(size_t row, const Datum& datum) const { return same(kind_, get(row), datum); }
+  bool holds(size_t row, const Datum& datum) const {
+    const Cell& found = cells_[row];
+    if (found.state != datum.state || !datum.ok()) return found.state == datum.state;
+    return in_word() ? found.word == static_cast<uint64_t>(datum.integer)
+                     : same(kind_, get(row), datum);
+  }
   Value value(size_t row) const { return {kind_, get(row)}; }
 
   // Makes the cell as new.
@@ -79,7 +90,7 @@ class Column {
  private:
   bool in_word() const { return kind_ != Kind::kDecimal && !holds_text(kind_); }
   bool owns_text() const { return kind_ == Kind::kText || kind_ == Kind::kJson; }
-  Datum get_indirect(size_t row) const;
+  void load_indirect(size_t row, Datum& into) const;
   void set_indirect(size_t row, const Datum& datum);
 
   Kind kind_;

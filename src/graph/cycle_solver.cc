@@ -131,7 +131,7 @@ void CycleSolver::iterate() {
 bool CycleSolver::step(uint32_t member) {
   const CellRef cell = cycle_->members[member];
   const Column& column = store_.column(cell);
-  const Datum next = wiring_.of(cell).evaluator->evaluate(cell, store_.cell(cell), wide_);
+  const Datum& next = wiring_.of(cell).evaluator->evaluate(cell, store_.cell(cell), wide_);
   ++solution_.evaluations;
   if (column.holds(cell.row, next)) return false;
   const bool moved =

@@ -1,5 +1,6 @@
 #include "graph/evaluator.h"
 
+#include <cmath>
 #include <functional>
 
 #include "model/scalar.h"
@@ -7,16 +8,17 @@
 namespace freshet {
 namespace {
 
-// Null or an error in either operand decides the result.
-template <typename Operate>
-Datum strictly(const Datum& a, const Datum& b, const Operate& operate) {
-  const State state = std::max(a.state, b.state);
-  return state == State::kOk ? operate() : Datum::of_state(state);
+// These write their result in place, for the reason given at Column::load. Null or an error in
+// either operand decides it.
+
+void put_number(double value, State operands, Datum& out) {
+  out.number = value + 0.0;
+  out.state = operands == State::kOk && !std::isfinite(value) ? State::kOverflow : operands;
 }
 
-Datum narrow_integer(Int128 value) {
-  const auto narrowed = static_cast<int64_t>(value);
-  return narrowed == value ? Datum::of_integer(narrowed) : Datum::of_state(State::kOverflow);
+void put_integer(Int128 value, State operands, Datum& out) {
+  out.integer = static_cast<int64_t>(value);
+  out.state = operands == State::kOk && out.integer != value ? State::kOverflow : operands;
 }
 
 std::optional<double> sum_column(const Column& column, const Neighbours& list) {
@@ -66,7 +68,7 @@ std::vector<Evaluator::Step> Evaluator::bind(const std::vector<Instruction>& cod
   return steps;
 }
 
-Datum Evaluator::evaluate(Row row, std::span<const Datum> payload) {
+const Datum& Evaluator::evaluate(Row row, std::span<const Datum> payload) {
   ref_.row = row;
   wide_ = nullptr;
   payload_ = payload;
@@ -75,7 +77,7 @@ Datum Evaluator::evaluate(Row row, std::span<const Datum> payload) {
   return registers_[program_.result];
 }
 
-Datum Evaluator::evaluate(CellRef ref, Cell& cell, WideAggregates& wide) {
+const Datum& Evaluator::evaluate(CellRef ref, Cell& cell, WideAggregates& wide) {
   ref_ = ref;
   cell_ = &cell;
   wide_ = &wide;
@@ -91,24 +93,24 @@ void Evaluator::run(const std::vector<Step>& steps, Neighbour each) {
     const auto on_numbers = [&](auto operate) {
       const Datum& a = registers[step.a];
       const Datum& b = registers[step.b];
-      out = strictly(a, b, [&] { return Datum::of_number(operate(a.number, b.number)); });
+      put_number(operate(a.number, b.number), std::max(a.state, b.state), out);
     };
     const auto on_integers = [&](auto operate) {
       const Datum& a = registers[step.a];
       const Datum& b = registers[step.b];
-      out = strictly(a, b, [&] { return narrow_integer(operate(Int128{a.integer}, b.integer)); });
+      put_integer(operate(Int128{a.integer}, b.integer), std::max(a.state, b.state), out);
     };
     switch (step.code) {
-      case Code::kOwnField: out = step.column->get(ref_.row); break;
+      case Code::kOwnField: step.column->load(ref_.row, out); break;
       case Code::kOwnId: out = Datum::of_text(step.table->nodes[ref_.row].id); break;
       case Code::kPayloadField: out = payload_[step.field]; break;
       case Code::kSingleField:
       case Code::kSingleId:
-      case Code::kSingleLinkField: out = read_single(step); break;
-      case Code::kEachField: out = step.column->get(each.row); break;
+      case Code::kSingleLinkField: read_single(step, out); break;
+      case Code::kEachField: step.column->load(each.row, out); break;
       case Code::kEachId: out = Datum::of_text(step.table->nodes[each.row].id); break;
-      case Code::kEachLinkField: out = step.column->get(each.edge); break;
-      case Code::kAggregate: out = aggregate(step); break;
+      case Code::kEachLinkField: step.column->load(each.edge, out); break;
+      case Code::kAggregate: aggregate(step, out); break;
       case Code::kAddNumbers: on_numbers(std::plus()); break;
       case Code::kSubtractNumbers: on_numbers(std::minus()); break;
       case Code::kMultiplyNumbers: on_numbers(std::multiplies()); break;
@@ -122,11 +124,15 @@ void Evaluator::run(const std::vector<Step>& steps, Neighbour each) {
   }
 }
 
-Datum Evaluator::read_single(const Step& step) const {
+void Evaluator::read_single(const Step& step, Datum& out) const {
   const Neighbours& list = (*step.lists)[ref_.row];
-  if (list.empty()) return {};
-  if (step.code == Code::kSingleId) return Datum::of_text(step.table->nodes[list[0].row].id);
-  return step.column->get(step.code == Code::kSingleField ? list[0].row : list[0].edge);
+  if (list.empty()) {
+    out.state = State::kNull;
+  } else if (step.code == Code::kSingleId) {
+    out = Datum::of_text(step.table->nodes[list[0].row].id);
+  } else {
+    step.column->load(step.code == Code::kSingleField ? list[0].row : list[0].edge, out);
+  }
 }
 
 Datum Evaluator::call_scalar(const Step& step) {
@@ -137,16 +143,22 @@ Datum Evaluator::call_scalar(const Step& step) {
   return apply_scalar(*step.expr, arguments_, arena_);
 }
 
-Datum Evaluator::aggregate(const Step& step) {
+void Evaluator::aggregate(const Step& step, Datum& out) {
   const uint32_t number = step.a;
   const Neighbours& list = (*step.lists)[ref_.row];
-  if (wide_ != nullptr) {
-    if (list.size() > kMaxNarrowWidth) return aggregate_wide(number, list);
-    if (cell_->has(Cell::kWide)) wide_->of(ref_)[number].reset();
+  if (wide_ != nullptr && list.size() > kMaxNarrowWidth) {
+    out = aggregate_wide(number, list);
+    return;
   }
+  if (wide_ != nullptr && cell_->has(Cell::kWide)) wide_->of(ref_)[number].reset();
   if (const Column* column = plain_sums_[number]) {
-    if (const std::optional<double> sum = sum_column(*column, list)) return Datum::of_number(*sum);
+    if (const std::optional<double> sum = sum_column(*column, list))
+      return put_number(*sum, State::kOk, out);
   }
+  out = aggregate_narrow(number, list);
+}
+
+Datum Evaluator::aggregate_narrow(uint32_t number, const Neighbours& list) {
   terms_.clear();
   for (const Neighbour& neighbour : list) terms_.push_back(term(number, neighbour));
   const Aggregate& aggregate = program_.aggregates[number];

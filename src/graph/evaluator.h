@@ -18,11 +18,11 @@ class Evaluator {
 
   const Program& program() const { return program_; }
 
-  // Reads every neighbour. Text is valid until the next call, or until the store changes.
-  Datum evaluate(Row row, std::span<const Datum> payload = {});
+  // Reads every neighbour. The result is valid until the next call, or until the store changes.
+  const Datum& evaluate(Row row, std::span<const Datum> payload = {});
 
   // The same for a cell that holds this formula, with state in `wide` for its long lists.
-  Datum evaluate(CellRef ref, Cell& cell, WideAggregates& wide);
+  const Datum& evaluate(CellRef ref, Cell& cell, WideAggregates& wide);
 
  private:
   // An instruction, with what it reads found beforehand.
@@ -34,9 +34,10 @@ class Evaluator {
 
   std::vector<Step> bind(const std::vector<Instruction>& code) const;
   void run(const std::vector<Step>& steps, Neighbour each);
-  Datum read_single(const Step& step) const;
+  void read_single(const Step& step, Datum& out) const;
   Datum call_scalar(const Step& step);
-  Datum aggregate(const Step& step);
+  void aggregate(const Step& step, Datum& out);
+  Datum aggregate_narrow(uint32_t number, const Neighbours& list);
   Datum aggregate_wide(uint32_t number, const Neighbours& list);
   Datum term(uint32_t number, Neighbour each);
 

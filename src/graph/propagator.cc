@@ -30,6 +30,7 @@ void Propagator::mark_node(NodeRef node) {
 
 void Propagator::wake(const std::vector<Wire>& readers, Row row) {
   Wiring::follow(readers, row, [&](const Wire& wire, CellRef reader, EdgeId edge) {
+    if (edge != kWithinNode && queue_.empty()) store_.prefetch(reader.node());
     Cell& cell = wire.column->cell(reader.row);
     if (cell.has(Cell::kWide) && edge != kWithinNode) {
       const Link& link = store_.link(reader.type, wire.opposite);

@@ -109,6 +109,21 @@ class Store {
     }
   }
 
+  // A node's parts lie in many arrays. Asking for them all at once makes their misses overlap.
+  // Unless it is inlined, g++ takes it for a function with no effect and drops the call.
+  [[gnu::always_inline]] void prefetch(NodeRef node) const {
+    constexpr size_t kMostArrays = 6;
+    const Table& table = tables_[node.type];
+    __builtin_prefetch(&table.nodes[node.row].id);
+    __builtin_prefetch(&table.nodes[node.row].change);
+    for (size_t i = 0; i < std::min(table.columns.size(), kMostArrays); ++i) {
+      __builtin_prefetch(&table.columns[i].cell(node.row));
+    }
+    for (size_t i = 0; i < std::min(table.lists.size(), kMostArrays); ++i) {
+      __builtin_prefetch(&table.lists[i][node.row]);
+    }
+  }
+
   std::optional<NodeRef> find(std::string_view id) const;
   // The id is not taken. Every field starts null.
   NodeRef add(TypeId type, std::string_view id);
@@ -165,7 +180,9 @@ class Store {
       return a.row == b.row && a.type == b.type;
     }
     bool operator()(const IndexProbe& probe, const IndexEntry& entry) const {
-      return probe.hash == entry.hash && probe.id == probe.store->info({entry.type, entry.row}).id;
+      if (probe.hash != entry.hash) return false;
+      probe.store->prefetch({entry.type, entry.row});
+      return probe.id == probe.store->info({entry.type, entry.row}).id;
     }
   };
 

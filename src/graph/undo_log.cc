@@ -24,7 +24,7 @@ void UndoLog::save(const EdgeRef& edge, FieldId field) {
   Column& column = store_.edges(edge.relation).columns[field];
   if (column.cell(edge.id).has(Cell::kSaved)) return;
   column.cell(edge.id).set(Cell::kSaved);
-  edge_writes_.push_back({edge, field, keep(column, edge.id)});
+  keep(column, edge.id, edge_writes_.emplace_back(EdgeWrite{edge, field}).before);
   touch(store_.from_end(edge).node).acted_on = true;
 }
 
@@ -35,8 +35,7 @@ void UndoLog::note_link(const EdgeRef& edge) {
   for (uint32_t at = node.last_note; at != kNil; at = notes_[at].previous) {
     if (notes_[at].of_link && notes_[at].number == end.link) return;
   }
-  notes_.push_back({{}, node.last_note, end.link, true});
-  node.last_note = static_cast<uint32_t>(notes_.size() - 1);
+  add_note(node, end.link).of_link = true;
 }
 
 void UndoLog::report(Changes& changes, Version& last) {
@@ -75,7 +74,9 @@ void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
   std::vector<uint16_t>& numbers = changes.numbers;
   const auto count = [&] { return static_cast<uint32_t>(numbers.size()); };
 
-  Changes::Node change{.node = node.node, .created = node.created, .input = node.created};
+  Changes::Node& change = changes.nodes.emplace_back();
+  change.node = node.node;
+  change.created = change.input = node.created;
   change.fields.begin = count();
   for (size_t field = 0; node.created && field < columns.size(); ++field) {
     if (columns[field].cell(row).state != State::kNull)
@@ -95,9 +96,8 @@ void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
   }
   change.links.end = count();
 
-  if (!node.created && change.fields.begin == change.links.end) return;
+  if (!node.created && change.fields.begin == change.links.end) return changes.nodes.pop_back();
   node.version = change.version = ++last;
-  changes.nodes.push_back(change);
 }
 
 void UndoLog::clear() {

@@ -55,7 +55,7 @@ class UndoLog {
     uint32_t& change = store_.info(node).change;
     if (change == kNil) {
       change = static_cast<uint32_t>(nodes_.size());
-      nodes_.push_back({node});
+      nodes_.emplace_back().node = node;
     }
     return nodes_[change];
   }
@@ -64,9 +64,7 @@ class UndoLog {
     Cell& target = column.cell(cell.row);
     if (target.has(Cell::kSaved)) return;
     target.set(Cell::kSaved);
-    Node& node = touch(cell.node());
-    notes_.push_back({keep(column, cell.row), node.last_note, cell.field});
-    node.last_note = static_cast<uint32_t>(notes_.size() - 1);
+    keep(column, cell.row, add_note(touch(cell.node()), cell.field).before);
   }
 
   // A change of model has put another field in place of the one with this name.
@@ -86,10 +84,15 @@ class UndoLog {
   void clear();
 
  private:
-  Datum keep(const Column& column, size_t row) {
-    const Datum datum = column.get(row);
-    return datum.ok() && holds_text(column.kind()) ? Datum::of_text(text_.copy(datum.text()))
-                                                   : datum;
+  Note& add_note(Node& node, uint16_t number) {
+    Note& note = notes_.emplace_back();
+    note.number = number;
+    note.previous = std::exchange(node.last_note, static_cast<uint32_t>(notes_.size() - 1));
+    return note;
+  }
+  void keep(const Column& column, size_t row, Datum& kept) {
+    column.load(row, kept);
+    if (holds_text(column.kind()) && kept.ok()) kept = Datum::of_text(text_.copy(kept.text()));
   }
   void note_link(const EdgeRef& edge);
   void report_edges(Changes& changes);

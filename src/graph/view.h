@@ -21,6 +21,7 @@ struct NeighbourView {
   Version seen = 0;
   bool stale = false;
   std::vector<Value> fields;  // the relation's
+  std::string space;          // empty for the node's own
 };
 
 // Neighbours are in the order of their ids.
@@ -45,6 +46,8 @@ struct NodeView {
   std::vector<Value> fields;  // all of the type's
   std::vector<FieldError> errors;
   std::vector<LinkView> links;
+  bool hot = false;
+  bool held = false;
 };
 
 enum class WhichLinks : uint8_t { kAll, kOwn, kNone };
@@ -121,6 +124,7 @@ struct WhyStep {
   bool blocked = false;   // shows its old value
   bool repeated = false;  // its inputs stand earlier in the tree
   size_t omitted = 0;     // inputs left out for depth or width
+  std::string space;      // of a node in another space, whose inputs are not shown
 };
 
 struct WhyAnswer {

@@ -54,7 +54,10 @@ struct Action {
   // What the client saw. Unset stands for "*".
   std::optional<uint64_t> version;
   std::optional<uint64_t> input_version;
-  Run fields;  // in Batch::assignments; a declared action's payload
+  std::string_view version_name;  // in place of those: an earlier action's `new_version`
+  std::string_view new_version;   // a name for the input version that results
+  std::string_view hold;          // the token of the hold on the node
+  Run fields;                     // in Batch::assignments; a declared action's payload
   // In Batch::links. Create, update and put replace each list; link and unlink add and remove
   // its targets.
   Run links;

@@ -23,6 +23,8 @@ class Router {
 
   virtual void write(std::string space, Write write, Reply<WriteAnswer> reply) = 0;
 
+  virtual void hold(std::string space, HoldRequest request, Reply<HoldAnswer> reply) = 0;
+
   // A space that nobody has written to reads as empty.
   virtual void read(std::string space, NodeQuery query, Reply<NodeAnswer> reply) = 0;
   virtual void read(std::string space, LinkQuery query, Reply<LinkAnswer> reply) = 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "base/result.h"
 #include "graph/view.h"
 #include "model/action.h"
+#include "scheduler/settings.h"
 
 // What a shard is asked and answers, beside the reads of graph/view.h.
 
@@ -26,25 +28,44 @@ inline constexpr size_t kMaxKeyBytes = 256;
 struct Write {
   Batch batch;
   std::string key;  // makes a retry safe; may be empty
+  bool wait_until_settled = true;
+  // For holds on its nodes to end, and then for its trace to settle.
+  Duration timeout = std::chrono::seconds(10);
+};
+
+// Takes a hold, renews it if `token` is given, or releases it.
+struct HoldRequest {
+  std::string id;
+  std::string token;
+  Duration duration = std::chrono::seconds(30);
+  bool release = false;
+};
+
+// A node that is held under another token is kConflict, as is renewing a hold that has ended.
+struct HoldAnswer {
+  std::string token;
+  Time until;
 };
 
 struct LoopView {
   struct Member {
     std::string id;
     std::string field;
+    std::string space;
   };
 
-  std::string space;
+  std::string space;          // of the blocked one
   std::vector<Member> cycle;  // the first is the blocked one
   Time retry_at;
 };
 
-enum class TraceState : uint8_t { kSettled, kBlocked };
+enum class TraceState : uint8_t { kSettled, kPending, kBlocked, kFailed };
 
 struct TraceView {
   std::string trace;
   TraceState state = TraceState::kSettled;
   std::optional<LoopView> loop;  // when blocked
+  std::string failure;           // when failed
 };
 
 struct WriteAnswer {
@@ -73,6 +94,7 @@ struct StaleEvent {
   std::string link;
   std::string to;
   bool stale = false;
+  std::string space;  // of `to`; empty for the node's own
 };
 
 struct LoopEvent {
@@ -113,19 +135,31 @@ struct Stats {
   uint64_t frames = 0;
   uint64_t journal_bytes = 0;
   uint64_t snapshots = 0;
-  uint64_t nodes = 0;  // gauge
-  uint64_t links = 0;  // gauge
-  uint64_t loops = 0;  // gauge
+  uint64_t events_delayed = 0;    // by load, heat or going round a cycle
+  uint64_t lag_microseconds = 0;  // of those, in all
+  uint64_t blocks = 0;
+  uint64_t mail = 0;  // received
 
-  Stats& operator+=(const Stats& other) {
-    for (uint64_t Stats::*member :
-         {&Stats::batches, &Stats::batches_refused, &Stats::actions, &Stats::evaluations,
-          &Stats::events_merged, &Stats::frames, &Stats::journal_bytes, &Stats::snapshots,
-          &Stats::nodes, &Stats::links, &Stats::loops}) {
-      this->*member += other.*member;
-    }
-    return *this;
-  }
+  // Gauges.
+  uint64_t nodes = 0;
+  uint64_t links = 0;
+  uint64_t loops = 0;
+  uint64_t queued_requests = 0;
+  uint64_t pending_events = 0;
+  uint64_t open_traces = 0;
+  uint64_t hot_nodes = 0;
+  uint64_t holds = 0;
+  Duration oldest_pending{};  // the greatest, and not the sum, as is the next
+  double load = 0;
+
+  // From applying a batch until all that it caused is done, which leaves out its last sync.
+  static constexpr std::array<Duration, 8> kSettleBounds = {
+      Duration(1'000),   Duration(3'000),     Duration(10'000),     Duration(30'000),
+      Duration(100'000), Duration(1'000'000), Duration(10'000'000), Duration::max()};
+  std::array<uint64_t, kSettleBounds.size()> settled_within{};  // each batch counts once
+  Duration settle_time{};
+
+  Stats& operator+=(const Stats& other);
 };
 
 }  // namespace freshet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/clock.h"
+
+namespace freshet {
+
+// The scheduler's thresholds, which /v1/settings shows and changes.
+struct Settings {
+  // Nearest first. Load runs from 0 to 1.
+  double load_threshold = 0.7;
+  std::optional<double> load_override;
+  uint64_t near_distance = 4;
+  uint64_t wave_budget = 10'000;
+  Duration lag_step = std::chrono::microseconds(200);
+  Duration max_lag = std::chrono::milliseconds(50);
+
+  uint64_t hot_operations = 5'000;
+  Duration hot_window = std::chrono::milliseconds(100);
+  Duration hot_lag = std::chrono::milliseconds(10);
+
+  uint64_t loop_limit = 100;     // for a cycle through another space
+  uint64_t cycle_limit = 1'000;  // for a cycle of formulas inside one space
+  double loop_tolerance = 1e-12;
+  Duration loop_block = std::chrono::seconds(10);
+
+  Duration key_retention = std::chrono::hours(24);  // and of traces
+
+  // Past either of these, writes get 429.
+  uint64_t max_pending = 500'000;  // a shard's events, unsettled traces and undelivered mail
+  uint64_t memory_limit = 0;       // bytes; 0 stands for 80% of what the container or machine has
+
+  bool operator==(const Settings&) const = default;
+};
+
+}  // namespace freshet

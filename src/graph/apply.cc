@@ -225,7 +225,7 @@ class BatchApplier {
     return in_action(
         first->action,
         fail(ErrorKind::kUnknown,
-             "it links to {}, but there is no such node; \"missing\": \"create\" would make one",
+             R"(it links to {}, but there is no such node; "missing": "create" would make one)",
              quote(store_.info(first->node).id)));
   }
 

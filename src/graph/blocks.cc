@@ -1,5 +1,7 @@
 #include "graph/blocks.h"
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include <algorithm>
 
 namespace freshet {
@@ -75,7 +77,7 @@ void Blocks::commit() {
 }
 
 void Blocks::roll_back() {
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) assign(step->cell, step->was);
+  for (const Step& step : boost::adaptors::reverse(steps_)) assign(step.cell, step.was);
   began_.clear();
   commit();
 }

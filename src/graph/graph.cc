@@ -1,5 +1,7 @@
 #include "graph/graph.h"
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include "graph/staleness.h"
 
 namespace freshet {
@@ -151,15 +153,14 @@ void Graph::put_back_values() {
 }
 
 void Graph::put_back_edges() {
-  const std::vector<UndoLog::EdgeStep>& steps = undo_.edge_steps();
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    if (step->attached) {
-      propagator_->detaching(step->edge);
-      store_.detach(step->edge);
-      spent_edges_.push_back(step->edge);
+  for (const UndoLog::EdgeStep& step : boost::adaptors::reverse(undo_.edge_steps())) {
+    if (step.attached) {
+      propagator_->detaching(step.edge);
+      store_.detach(step.edge);
+      spent_edges_.push_back(step.edge);
     } else {
-      store_.attach(step->edge);
-      propagator_->attached(step->edge);
+      store_.attach(step.edge);
+      propagator_->attached(step.edge);
     }
   }
 }

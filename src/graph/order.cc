@@ -175,6 +175,11 @@ Order::Shift Order::shift(const Dependency& dependency, Direction direction, siz
     }
   }
 
+  end_shift(outcome);
+  return outcome;
+}
+
+void Order::end_shift(Shift outcome) {
   for (const Moved& moved : moved_) {
     Cell& cell = store_.cell(moved.cell);
     cell.clear(Cell::kOpen);
@@ -185,7 +190,6 @@ Order::Shift Order::shift(const Dependency& dependency, Direction direction, siz
   }
   moved_.clear();
   frontier_.clear();
-  return outcome;
 }
 
 void Order::move_group(CellRef cell, Rank rank, Direction direction) {

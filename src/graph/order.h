@@ -59,6 +59,7 @@ class Order {
   void repair_changes(std::vector<CellRef>& disturbed);
   void satisfy(const Dependency& dependency);
   Shift shift(const Dependency& dependency, Direction direction, size_t budget);
+  void end_shift(Shift outcome);
   void move_group(CellRef cell, Rank rank, Direction direction);
   void merge(const Dependency& dependency, Direction direction);
   void regroup(const std::vector<CellRef>& region);

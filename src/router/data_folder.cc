@@ -42,7 +42,8 @@ Result<DataFolder::OpenJournal> DataFolder::open_journal(const std::string& fold
     log_error(error.message + "; stopping, since nothing more can be made durable");
     std::_Exit(EXIT_FAILURE);
   };
-  OpenJournal opened{std::make_unique<WorkerThread>("disk")};
+  OpenJournal opened;
+  opened.writer = std::make_unique<WorkerThread>("disk");
   FRESHET_ASSIGN(opened.journal, open_stream_journal(*disk_, *opened.writer, folder, options));
   return opened;
 }

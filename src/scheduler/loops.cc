@@ -43,8 +43,9 @@ void Loops::apply(LoopNews news, TraceId trace) {
   for (const LoopNews::Began& began : news.began) {
     for (const LoopId id : began.replaces) ++heirs[id];
   }
-  for (auto& [loop, replaces] : news.began) {
-    for (const LoopId id : replaces) {
+  for (LoopNews::Began& began : news.began) {
+    Loop& loop = began.loop;
+    for (const LoopId id : began.replaces) {
       std::vector<TraceId>& waiting = loops_[id].traces;
       if (--heirs[id] == 0) {
         add_traces(loop.traces, std::move(waiting));

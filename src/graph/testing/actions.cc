@@ -54,8 +54,7 @@ Batch make_batch(const PlainBatch& actions) {
 }
 
 std::string describe(const PlainBatch& actions) {
-  static const std::vector<std::string> kVerbs{"create", "update", "put", "link",
-                                               "unlink", "delete", ""};
+  constexpr std::string_view kVerbs[]{"create", "update", "put", "link", "unlink", "delete", ""};
   std::string text;
   for (const PlainAction& action : actions) {
     text += fmt::format("{}{} {}{}", kVerbs[static_cast<size_t>(action.verb)], action.name,

@@ -37,7 +37,9 @@ inline PlainAction put_node(std::string node, PlainFields fields = {}, PlainLink
 }
 inline PlainAction link_nodes(std::string node, std::string link, std::string to,
                               Verb verb = Verb::kLink) {
-  return {.verb = verb, .node = std::move(node), .links = {{std::move(link), {{std::move(to)}}}}};
+  PlainAction action{verb, std::move(node)};
+  action.links.emplace_back(std::move(link), std::vector<PlainTarget>{{std::move(to)}});
+  return action;
 }
 inline PlainAction delete_node(std::string node) { return {Verb::kDelete, std::move(node)}; }
 

@@ -1,5 +1,7 @@
 #include "graph/testing/recompute.h"
 
+#include <boost/range/adaptor/reversed.hpp>
+
 #include <cmath>
 #include <deque>
 
@@ -26,11 +28,11 @@ class Recomputation {
     std::vector<PlainCell> order;
     for (const auto& [cell, readers] : readers_) visit_after(cell, readers_, seen, order);
     seen.clear();
-    for (auto cell = order.rbegin(); cell != order.rend(); ++cell) {
+    for (const PlainCell& cell : boost::adaptors::reverse(order)) {
       std::vector<PlainCell> component;
-      visit_after(*cell, inputs_, seen, component);
-      if (component.size() == 1 && !inputs_[*cell].contains(*cell)) {
-        value(*cell) = compute(*cell);
+      visit_after(cell, inputs_, seen, component);
+      if (component.size() == 1 && !inputs_[cell].contains(cell)) {
+        value(cell) = compute(cell);
       } else if (!component.empty()) {
         solve({component.begin(), component.end()});
       }

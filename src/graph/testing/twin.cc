@@ -151,7 +151,7 @@ std::string Twin::difference(const ListAnswer& listing) const {
     const std::string wanted = describe_node(id);
     const std::string found =
         node == listing.nodes.end() ? "nothing" : describe_view(*listing.model, *node++);
-    if (found != wanted) return "\nfound  " + found + "\nwanted " + wanted;
+    if (found != wanted) return fmt::format("\nfound  {}\nwanted {}", found, wanted);
   }
   return node == listing.nodes.end() ? "" : "one node too many: " + node->id;
 }

@@ -7,7 +7,7 @@ namespace {
 
 // Each part of the model, and the ways in which it may be written.
 const std::vector<std::vector<std::string>>& model_parts() {
-  static const std::vector<std::vector<std::string>> kParts{
+  static const std::vector<std::vector<std::string>> parts{
       {"[types.n.fields]", "[types.unused.fields]\nx = 'json'\n[types.n.fields]"},
       {"own = { type = 'number', default = 0 }", "own = 'number'",
        "own = { type = 'decimal', default = 1 }", "own = 'integer'"},
@@ -46,7 +46,7 @@ const std::vector<std::vector<std::string>>& model_parts() {
       {"[types.g.fields]\nrate = 'number'\n[types.g.formulas]\nsize = 'count(members)'"},
       {"", "spent = 'rate * sum(members.a)'", "spent = 'max(members.b)'"},
   };
-  return kParts;
+  return parts;
 }
 
 std::string node_id(uint64_t number) { return "n" + std::to_string(number); }

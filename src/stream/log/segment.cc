@@ -36,9 +36,11 @@ std::string encode_segment_header(const SegmentHeader& header) {
 }
 
 Result<SegmentHeader> read_segment_header(File& file, const std::string& path, uint64_t number) {
-  FRESHET_ASSIGN(const Block block, read_block(file, path, 0, kSegmentMagic));
-  if (block.body.empty()) return damage_at(path, 0, block.fault);
-  ByteReader in(block.body);
+  // Read in place: GCC 12 takes a short string that has been moved to be uninitialised.
+  const Result<Block> block = read_block(file, path, 0, kSegmentMagic);
+  FRESHET_TRY(block);
+  if (block->body.empty()) return damage_at(path, 0, block->fault);
+  ByteReader in(block->body);
   const SegmentHeader header{.number = in.fixed<uint64_t>(),
                              .previous_bytes = in.fixed<uint64_t>(),
                              .start = read_cursor(in)};

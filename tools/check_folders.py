@@ -2,6 +2,8 @@
 
 A folder may use the folders before it in FOLDERS, except what its bans name. Tests obey the order
 but not the bans, since they need files and threads to drive the code.
+
+It also refuses a type's name that two files define: the linker would silently mix their code.
 """
 
 import re
@@ -10,6 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
+
+from type_names import defined_types
 
 ROOT = Path(__file__).resolve().parents[1]
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"](.+?)[>"]')
@@ -109,20 +113,40 @@ def objection(root: Path, path: Path, folder: str, header: str) -> str | None:
     return next((f"{folder} may not touch {ban.what}" for ban in bans if ban.covers(header)), None)
 
 
-def faults(root: Path) -> Iterator[str]:
+def read_sources(root: Path) -> dict[Path, str]:
+    """The text of each C++ file, by its path from the root."""
     tops = sorted({Path(folder).parts[0] for folder in FOLDERS})
-    for file in (file for top in tops for file in sorted((root / top).rglob("*"))):
-        path = file.relative_to(root)
-        if path.suffix not in (".cc", ".h") or "node_modules" in path.parts:
-            continue
-        folder = folder_of(path)
-        if folder is None:
-            yield f"{path}: its folder has no place in tools/check_folders.py"
-            continue
-        for number, line in enumerate(file.read_text().split("\n"), 1):
-            include = INCLUDE.match(line)
-            if include and (reason := objection(root, path, folder, include[1])):
-                yield f"{path}:{number}: includes {include[1]}, but {reason}"
+    paths = (file.relative_to(root) for top in tops for file in sorted((root / top).rglob("*")))
+    return {path: (root / path).read_text() for path in paths
+            if path.suffix in (".cc", ".h") and "node_modules" not in path.parts}
+
+
+def include_faults(root: Path, path: Path, source: str) -> Iterator[str]:
+    folder = folder_of(path)
+    if folder is None:
+        yield f"{path}: its folder has no place in tools/check_folders.py"
+        return
+    for number, line in enumerate(source.split("\n"), 1):
+        include = INCLUDE.match(line)
+        if include and (reason := objection(root, path, folder, include[1])):
+            yield f"{path}:{number}: includes {include[1]}, but {reason}"
+
+
+def name_faults(sources: dict[Path, str]) -> Iterator[str]:
+    first: dict[str, tuple[Path, int]] = {}
+    for path, source in sources.items():
+        for name, number in defined_types(source):
+            other, other_number = first.setdefault(name, (path, number))
+            if other != path:
+                yield (f"{path}:{number}: defines {name}, as {other}:{other_number} does; "
+                       "rename one, or put it in an anonymous namespace")
+
+
+def faults(root: Path) -> Iterator[str]:
+    sources = read_sources(root)
+    for path, source in sources.items():
+        yield from include_faults(root, path, source)
+    yield from name_faults(sources)
 
 
 def main() -> int:

@@ -58,3 +58,43 @@ def test_refused_with_line_and_reason(tmp_path, path, header, reason):
 def test_a_new_folder_must_be_given_a_place(tmp_path):
     [fault] = faults_with(tmp_path, "src/novel/a.cc", "")
     assert fault.startswith("src/novel/a.cc: its folder has no place")
+
+
+def faults_beside_an_entry(root, text):
+    faults_with(root, "src/base/entry.h", "namespace freshet {\nstruct Entry {};\n}\n")
+    return faults_with(root, "src/shard/a.cc", f"namespace freshet {{\n{text}\n}}\n")
+
+
+@pytest.mark.parametrize("text", [
+    "struct Entry { int key; };",
+    "class [[nodiscard]] Entry final\n    : public Base<int> {};",
+    "struct alignas(64) Entry {};",
+    "template <class T> class Entry {};",
+    "union Entry {};",
+    "enum Entry { kOne };",
+    "enum class Entry : uint8_t { kOne };",
+    "using Entry = int;",
+    "namespace { int f() { return '{'; } } struct Entry {};",
+    'auto a = "\\"{"; auto b = R"x(" { )" )x"; /* { */ struct Entry {};',
+    "int a = 1'000; struct Entry {}; int b = 1'000;",
+])
+def test_a_type_defined_in_two_files_is_refused(tmp_path, text):
+    [fault] = faults_beside_an_entry(tmp_path, text)
+    assert fault.startswith("src/shard/a.cc:2: defines freshet::Entry, as src/base/entry.h:2 does")
+
+
+@pytest.mark.parametrize("text", [
+    "struct Entry;\nstruct Other {};",
+    "namespace {\nvoid f() {}\nstruct Entry {};\n}",
+    "namespace sdk {\nstruct Entry {};\n}",
+    "class Table {\n  struct Entry {};\n};",
+    "struct Table::Entry {};",
+    "void f() { using Entry = int; }",
+    "template <> struct Entry<int> {};",
+    "template <class Entry> void f() {}",
+    "// struct Entry {};",
+    'auto text = R"(\nstruct Entry {};\n)";',
+    "#define DECLARE \\\n  struct Entry {}",
+])
+def test_a_name_may_recur_where_it_cannot_clash(tmp_path, text):
+    assert faults_beside_an_entry(tmp_path, text) == []

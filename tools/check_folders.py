@@ -48,7 +48,8 @@ ENGINE = Ban("the engine", "stream/* graph/* scheduler/* agent/* journal/* catal
 GRAPH_INSIDES = Ban("the graph's insides", "graph/* scheduler/*", but="graph/view.h")
 FRAME_MEANING = Ban("what a frame means", "model/* table/* graph/* scheduler/* agent/*")
 PROTOCOLS = Ban("protocols", "hiredis/* simdjson.h boost/json* boost/url* base/json.h table/*")
-BUSINESS_LOGIC = Ban("business logic", "shard/* catalog/* journal/*", but="shard/messages.h")
+BUSINESS_LOGIC = Ban("business logic", "shard/* catalog/* journal/*",
+                     but="shard/messages.h catalog/settings_table.h")
 
 PURE = (SOCKETS, THREADS, WALL_CLOCK, SYSTEM)
 

@@ -21,6 +21,11 @@ Result<Catalog> read_catalog(Journal& journal) {
   }
   Catalog catalog{reader.varint(), {reader.varint()}};
   const std::string_view text = reader.text();
+  for (size_t left = reader.count(); left > 0; --left) {
+    const std::string_view name = reader.text();
+    catalog.chosen.emplace(name, reader.fixed<double>());
+  }
+  catalog.settings = settings_from(catalog.chosen);
   if (!reader.ok()) return fail(ErrorKind::kDamaged, "record {} is cut short", end - 1);
   const Result<ModelPtr> model = load_model(text);
   if (!model.ok())
@@ -35,6 +40,11 @@ Result<Position> append_catalog(Journal& journal, Epoch epoch, const Catalog& ca
   put_varint(record, catalog.shards);
   put_varint(record, catalog.model.number);
   put_text(record, catalog.model.model->text);
+  put_varint(record, catalog.chosen.size());
+  for (const auto& [name, value] : catalog.chosen) {
+    put_text(record, name);
+    put_fixed(record, value);
+  }
   if (const Position end = journal.state().durable; end > 0) journal.trim(end - 1);
   FRESHET_TRY(journal.reserve(1, record.size()));
   return journal.append(epoch, record);

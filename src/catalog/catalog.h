@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "catalog/settings_table.h"
 #include "journal/journal.h"
 #include "model/model.h"
 
@@ -16,6 +17,8 @@ struct NumberedModel {
 struct Catalog {
   size_t shards = 0;  // 0 until the data folder has been founded
   NumberedModel model;
+  Settings settings;  // settings_from(chosen), which is what is stored
+  ChosenSettings chosen;
 };
 
 Result<Catalog> read_catalog(Journal& journal);

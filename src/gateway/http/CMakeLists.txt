@@ -1,6 +1,6 @@
 freshet_library(http
-  USES freshet_model
-  PRIVATE Boost::headers PkgConfig::prometheus Threads::Threads)
+  USES freshet_model freshet_catalog
+  PRIVATE freshet_platform Boost::headers PkgConfig::prometheus Threads::Threads)
 
 file(READ openapi.json openapi)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS openapi.json)

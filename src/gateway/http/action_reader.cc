@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "gateway/http/target.h"
+#include "shard/messages.h"
 
 namespace freshet {
 namespace {
@@ -34,11 +35,10 @@ constexpr uint32_t key_set(Keys... keys) {
   return ((1U << keys) | ...);
 }
 
-constexpr uint32_t kKeysOfAll =
-    key_set(kDoKey, kNodeKey, kTypeKey, kVersionKey, kInputVersionKey, kMissingKey);
+constexpr uint32_t kKeysOfAll = key_set(kDoKey, kNodeKey, kTypeKey, kVersionKey, kInputVersionKey,
+                                        kMissingKey, kHoldKey, kNewVersionKey);
 constexpr uint32_t kEditKeys = key_set(kFieldsKey, kLinksKey);
 constexpr uint32_t kLinkKeys = key_set(kLinkKey, kToKey, kFieldsKey, kSpaceKey);
-constexpr uint32_t kUnsupportedKeys = key_set(kHoldKey, kNewVersionKey);
 
 struct VerbShape {
   std::string_view name;
@@ -85,8 +85,6 @@ Status check_keys(const JsonPlace& action, const ActionMembers& members, const V
     const uint32_t bit = key_set(key);
     if (members[key] == nullptr) {
       if (key == kNodeKey || (shape.needs & bit) != 0) return action.lacks(kActionKeys[key]);
-    } else if ((kUnsupportedKeys & bit) != 0) {
-      return action[*members[key]].malformed("this is not supported by this version of Freshet");
     } else if (((kKeysOfAll | shape.takes) & bit) == 0) {
       return misplaced_key(action[*members[key]], shape);
     }
@@ -100,13 +98,6 @@ Status check_keys(const JsonPlace& action, const ActionMembers& members, const V
   return {};
 }
 
-Status read_version(const JsonPlace& action, const Json* member, std::optional<uint64_t>& version) {
-  if (member == nullptr || member->text == "*") return {};
-  if (member->form == Json::Form::kNumber) version = parse_whole_number(member->text);
-  if (!version) return action[*member].expected(R"(a whole number or "*")");
-  return {};
-}
-
 // Each of these leaves its last argument as it is if the member is null.
 
 Status read_name(const JsonPlace& object, const Json* member, Batch& batch,
@@ -115,6 +106,37 @@ Status read_name(const JsonPlace& object, const Json* member, Batch& batch,
   FRESHET_ASSIGN(const std::string_view text, object[*member].text());
   name = batch.arena.copy(text);
   return {};
+}
+
+Status read_version(const JsonPlace& action, const Json* member, std::string_view wanted,
+                    std::optional<uint64_t>& version) {
+  if (member == nullptr || member->text == "*") return {};
+  if (member->form == Json::Form::kNumber) version = parse_whole_number(member->text);
+  if (!version) return action[*member].expected(wanted);
+  return {};
+}
+
+Status read_version_name(const JsonPlace& action, const Json* member, Batch& batch,
+                         std::string_view& name) {
+  FRESHET_TRY(read_name(action, member, batch, name));
+  if (name == "*")
+    return action[*member].malformed(R"("*" stands for any version, and is no name)");
+  if (name.size() <= kMaxKeyBytes) return {};
+  return fail(ErrorKind::kTooLarge, "{}: it has {} bytes; the limit is {}", action[*member].path(),
+              name.size(), kMaxKeyBytes);
+}
+
+Status read_versions(const JsonPlace& place, const ActionMembers& members, Batch& batch,
+                     Action& action) {
+  const Json* version = members[kVersionKey];
+  if (version != nullptr && version->form == Json::Form::kString && version->text != "*") {
+    FRESHET_TRY(read_version_name(place, version, batch, action.version_name));
+  } else {
+    FRESHET_TRY(read_version(place, version, R"(a whole number, a name or "*")", action.version));
+  }
+  FRESHET_TRY(read_version(place, members[kInputVersionKey], R"(a whole number or "*")",
+                           action.input_version));
+  return read_version_name(place, members[kNewVersionKey], batch, action.new_version);
 }
 
 Status read_id(const JsonPlace& object, const Json* member, Batch& batch, std::string_view& id) {
@@ -202,8 +224,8 @@ Status read_action(const JsonPlace& place, bool create_missing, Batch& batch) {
   if (shape.verb == Verb::kDeclared) action.name = batch.arena.copy(shape.name);
   FRESHET_TRY(read_id(place, members[kNodeKey], batch, action.node));
   FRESHET_TRY(read_name(place, members[kTypeKey], batch, action.type));
-  FRESHET_TRY(read_version(place, members[kVersionKey], action.version));
-  FRESHET_TRY(read_version(place, members[kInputVersionKey], action.input_version));
+  FRESHET_TRY(read_name(place, members[kHoldKey], batch, action.hold));
+  FRESHET_TRY(read_versions(place, members, batch, action));
 
   Target shared;
   FRESHET_ASSIGN(shared.create_missing, read_missing(place, members[kMissingKey], create_missing));

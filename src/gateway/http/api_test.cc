@@ -184,12 +184,64 @@ TEST_F(Api, FeedPullsAPageAtATimeUntilItsPositionIsGone) {
 
 TEST_F(Api, MetricsKeepEveryDigit) {
   stats_.responses[404] = 3;
+  router_.counts.evaluations = 12'345'678'901;
   EXPECT_THAT(get("/metrics").body,
               AllOf(HasSubstr("# TYPE freshet_evaluations_total counter\n"
                               "freshet_evaluations_total 12345678901\n"),
                     HasSubstr("# TYPE freshet_nodes gauge\n"),
                     HasSubstr("freshet_http_requests_total{status=\"404\"} 3\n"),
                     HasSubstr("\nprocess_resident_memory_bytes ")));
+}
+
+TEST_F(Api, MetricsGiveSecondsAndACumulativeHistogram) {
+  router_.counts = {.lag_microseconds = 1'500'000,
+                    .oldest_pending = std::chrono::milliseconds(250),
+                    .settled_within = {2, 0, 0, 0, 0, 1, 0, 4},
+                    .settle_time = std::chrono::seconds(90)};
+  const std::string text = get("/metrics").body;
+  for (const std::string line :
+       {"lag_seconds_total 1.5", "oldest_pending_seconds 0.25", "settle_seconds_count 7",
+        "settle_seconds_sum 90", R"(settle_seconds_bucket{le="0.001"} 2)",
+        R"(settle_seconds_bucket{le="1"} 3)", R"(settle_seconds_bucket{le="+Inf"} 7)"}) {
+    EXPECT_THAT(text, HasSubstr("\nfreshet_" + line + "\n"));
+  }
+}
+
+TEST_F(Api, TakesRenewsAndReleasesHolds) {
+  const std::string route = "/v1/spaces/s/nodes/a/hold";
+  const auto asked = [&](HttpRequest request) {
+    send(std::move(request));
+    const auto& hold = std::get<HoldRequest>(router_.last);
+    return fmt::format("{} '{}' {} {}", hold.id, hold.token, hold.duration.count(), hold.release);
+  };
+  EXPECT_EQ(asked({"POST", route}), "a '' 30000000 false");
+  EXPECT_EQ(asked({.method = "POST", .target = route, .body = R"({"hold": "h", "seconds": 0.5})"}),
+            "a 'h' 500000 false");
+  EXPECT_EQ(asked({"DELETE", route + "?hold=h"}), "a 'h' 30000000 true");
+  EXPECT_EQ(send({"DELETE", route}).status, 400);
+  for (const std::string seconds : {"0", "-1", "3600.1", "1e999", "\"5\""}) {
+    EXPECT_THAT(
+        send({.method = "POST", .target = route, .body = "{\"seconds\":" + seconds + "}"}).body,
+        HasSubstr("above 0 and at most 3600"));
+  }
+}
+
+TEST_F(Api, ChecksSettingsBeforeItPassesThemOn) {
+  const auto patch = [&](std::string body) {
+    return send({.method = "PATCH", .target = "/v1/settings", .body = std::move(body)}).body;
+  };
+  EXPECT_THAT(patch(R"({"hot_lag": 1, "max_lags": 1})"), HasSubstr("did you mean 'max_lag'?"));
+  EXPECT_THAT(patch(R"({"hot_lag": "1"})"), HasSubstr("hot_lag: expected seconds from 0 to 3600"));
+  EXPECT_THAT(patch(R"({"loop_limit": 1})"), HasSubstr("a whole number from 2 to"));
+  EXPECT_THAT(patch("[]"), HasSubstr("expected an object"));
+  EXPECT_EQ(router_.last.index(), 0);
+
+  patch(R"({"hot_lag": 0.5, "max_lag": null})");
+  EXPECT_THAT(
+      std::get<std::vector<SettingChange>>(router_.last),
+      ElementsAre(testing::FieldsAre("hot_lag", 0.5), testing::FieldsAre("max_lag", std::nullopt)));
+  EXPECT_THAT(get("/v1/settings").body,
+              AllOf(HasSubstr(R"("load_override":null,)"), HasSubstr(R"("key_retention":86400,)")));
 }
 
 // "GET /path a b c", with the query's parameters in their order.
@@ -224,6 +276,20 @@ TEST_F(Api, OpenApiAgreesWithTheRoutes) {
     served.insert(line);
   }
   EXPECT_THAT(described, testing::ContainerEq(served));
+}
+
+TEST_F(Api, OpenApiAgreesWithTheSettings) {
+  JsonParser parser;
+  const Json& root = **parser.parse(get("/v1/openapi.json").body);
+  const Json& described =
+      *root.find("components")->find("schemas")->find("Settings")->find("properties");
+  ASSERT_EQ(described.items.size(), setting_specs().size());
+  for (const SettingSpec& spec : setting_specs()) {
+    const Json* setting = described.find(spec.name);
+    ASSERT_NE(setting, nullptr) << spec.name;
+    EXPECT_EQ(setting->find("minimum")->text, fmt::format("{}", spec.least));
+    EXPECT_EQ(setting->find("maximum")->text, fmt::format("{}", spec.most));
+  }
 }
 
 }  // namespace

@@ -1,11 +1,15 @@
 #include "gateway/http/bodies.h"
 
+#include <charconv>
+
 #include "gateway/http/action_reader.h"
 #include "gateway/http/json_place.h"
 #include "gateway/http/message.h"
 
 namespace freshet {
 namespace {
+
+constexpr double kLongestWaitSeconds = 3600;
 
 // Small bodies share a parser and its buffers. A large one's memory is given back.
 template <typename T>
@@ -32,13 +36,32 @@ Result<std::string> read_retry_key(const JsonPlace& place) {
               kMaxKeyBytes);
 }
 
-// A batch is settled or blocked by the time that it is durable, so these two are only checked.
-Status check_waiting(const JsonPlace& body, const Json* wait, const Json* timeout) {
-  if (wait != nullptr && wait->text != "settled" && wait->text != "durable") {
-    return body[*wait].expected(R"("settled" or "durable")");
+// Unset for anything but a number that a double can hold.
+std::optional<double> number_of(const Json& json) {
+  if (json.form != Json::Form::kNumber) return std::nullopt;
+  double number = 0;
+  const auto read = std::from_chars(json.text.data(), json.text.data() + json.text.size(), number);
+  return read.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+Result<Duration> read_seconds(const JsonPlace& place, bool may_be_zero) {
+  const double seconds = number_of(*place).value_or(-1);
+  if (seconds < 0 || (seconds == 0 && !may_be_zero) || seconds > kLongestWaitSeconds) {
+    return place.expected(fmt::format("seconds, {} 0 and at most {}",
+                                      may_be_zero ? "at least" : "above", kLongestWaitSeconds));
   }
-  if (timeout != nullptr && (timeout->form != Json::Form::kNumber || timeout->text[0] == '-')) {
-    return body[*timeout].expected("seconds, as a number that is not negative");
+  return std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds));
+}
+
+Status read_waiting(const JsonPlace& body, const Json* wait, const Json* timeout, Write& write) {
+  if (wait != nullptr) {
+    write.wait_until_settled = wait->text == "settled";
+    if (!write.wait_until_settled && wait->text != "durable") {
+      return body[*wait].expected(R"("settled" or "durable")");
+    }
+  }
+  if (timeout != nullptr) {
+    FRESHET_ASSIGN(write.timeout, read_seconds(body[*timeout], true));
   }
   return {};
 }
@@ -49,10 +72,10 @@ Result<Write> read_write(const JsonPlace& body) {
   FRESHET_ASSIGN(const auto members, body.members(kKeys));
   const auto [actions, key, wait, timeout, missing] = members;
   if (actions == nullptr) return body.lacks("actions");
-  FRESHET_TRY(check_waiting(body, wait, timeout));
   FRESHET_ASSIGN(const bool create_missing, read_missing(body, missing, false));
 
   Write write;
+  FRESHET_TRY(read_waiting(body, wait, timeout, write));
   if (key != nullptr) {
     FRESHET_ASSIGN(write.key, read_retry_key(body[*key]));
   }
@@ -79,10 +102,45 @@ Result<LookupQuery> read_lookup(const JsonPlace& body) {
   return query;
 }
 
+Result<HoldRequest> read_hold(const JsonPlace& body) {
+  FRESHET_ASSIGN(const auto members, body.members<2>({"seconds", "hold"}));
+  const auto [seconds, token] = members;
+  HoldRequest request;
+  if (seconds != nullptr) {
+    FRESHET_ASSIGN(request.duration, read_seconds(body[*seconds], false));
+  }
+  if (token != nullptr) {
+    FRESHET_ASSIGN(request.token, body[*token].text());
+  }
+  return request;
+}
+
+Result<std::vector<SettingChange>> read_settings(const JsonPlace& body) {
+  FRESHET_TRY(body.check_object());
+  std::vector<SettingChange> changes;
+  for (const Json& item : body->items) {
+    FRESHET_ASSIGN(const SettingSpec* spec, find_setting(item.key));
+    const std::optional<double> value = number_of(item);
+    if (item.form != Json::Form::kNull && !(value && spec->admits(*value))) {
+      return body[item].expected(spec->wanted());
+    }
+    changes.push_back({std::string(item.key), value});
+  }
+  return changes;
+}
+
 }  // namespace
 
 Result<Write> parse_write(std::string_view body) { return read_body(body, read_write); }
 
 Result<LookupQuery> parse_lookup(std::string_view body) { return read_body(body, read_lookup); }
+
+Result<HoldRequest> parse_hold(std::string_view body) {
+  return body.empty() ? HoldRequest() : read_body(body, read_hold);
+}
+
+Result<std::vector<SettingChange>> parse_settings(std::string_view body) {
+  return read_body(body, read_settings);
+}
 
 }  // namespace freshet

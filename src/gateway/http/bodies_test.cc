@@ -51,6 +51,8 @@ TEST(Bodies, ReadsEveryVerbAndOwnsItsText) {
   ASSERT_TRUE(write.ok()) << write.error().message;
   EXPECT_FALSE(parse_write('"' + std::string(2000, '!') + '"').ok());  // reuses the parser
   EXPECT_EQ(write->key, "k1");
+  EXPECT_FALSE(write->wait_until_settled);
+  EXPECT_EQ(write->timeout, std::chrono::milliseconds(2500));
   EXPECT_EQ(spell_batch(write->batch),
             "create a:t x=1.10 j={\"k\":[1]} up->(/p) on->(/q)(s/r gap=2)\n"
             "update b: v7 x= up->\n"
@@ -59,6 +61,15 @@ TEST(Bodies, ReadsEveryVerbAndOwnsItsText) {
             "unlink d: i4 on->(s/q)\n"
             "delete e:\n"
             "do approve f: by=me\n");
+}
+
+TEST(Bodies, ReadsHoldsAndNamedVersions) {
+  const auto write = parse_write(R"({"actions": [
+    {"do": "update", "node": "a", "version": "7", "new_version": "next", "hold": "h"}]})");
+  const Action& action = write->batch.actions.at(0);
+  EXPECT_EQ(std::tie(action.version_name, action.new_version, action.hold, action.version),
+            std::tuple("7", "next", "h", std::nullopt));
+  EXPECT_TRUE(write->wait_until_settled);
 }
 
 TEST(Bodies, MissingOnTheBatchReachesEveryTarget) {
@@ -86,6 +97,7 @@ TEST(Bodies, NamesThePlaceOfAMistakeInTheBatch) {
       {R"({"actions": [], "wait": "never"})", "wait: expected"},
       {R"({"actions": [], "timeout": "5"})", "timeout: expected seconds"},
       {R"({"actions": [], "timeout": -1})", "timeout: expected seconds"},
+      {R"({"actions": [], "timeout": 3601})", "at most 3600"},
       {R"({"actions": [], "missing": true})", R"(missing: expected "create", not true)"},
       {R"({"actions": [], "key": ""})", "key: this cannot be empty"},
       {R"({"actions": [], "\u001b": 1})", R"('\x1b': unknown key)"},
@@ -111,9 +123,10 @@ TEST(Bodies, NamesThePlaceOfAMistakeInAnAction) {
        "'create'?"},
       {put + R"("feilds": {})", ".feilds: unknown key; did you mean 'fields'?"},
       {put + R"("to": "b")", ".to: this key does not go with 'put'"},
-      {put + R"("hold": "h")", ".hold: this is not supported"},
-      {put + R"("new_version": "v")", ".new_version: this is not supported"},
-      {put + R"("version": "7")", ".version: expected a whole number"},
+      {put + R"("hold": 5)", ".hold: expected text"},
+      {put + R"("new_version": "*")", R"(.new_version: "*" stands for any)"},
+      {put + R"("version": "")", ".version: this cannot be empty"},
+      {put + R"("input_version": "7")", ".input_version: expected a whole number"},
       {put + R"("version": 1.5)", ".version: expected a whole number"},
       {put + R"("fields": [])", ".fields: expected an object"},
       {put + R"("fields": {"x": 1, "x": 2})", ".fields.x: this key is given twice"},

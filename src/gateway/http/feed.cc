@@ -29,7 +29,7 @@ struct FeedPull {
     } else if (page.events.empty()) {
       response.body = fmt::format(": at {}\n\n", page.position);
     }
-    for (const FeedEvent& event : page.events) append_event(response.body, event);
+    for (const FeedEvent& event : page.events) append_event(response.body, event, space);
 
     FeedPull next = *this;
     next.query.from = page.position;

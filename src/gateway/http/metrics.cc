@@ -1,9 +1,10 @@
 #include "gateway/http/metrics.h"
 
 #include <prometheus/text_serializer.h>
-#include <unistd.h>
 
-#include <fstream>
+#include <limits>
+
+#include "platform/resources.h"
 
 namespace freshet {
 namespace {
@@ -26,12 +27,24 @@ constexpr StatsMetric kStatsMetrics[] = {
     {&Stats::frames, "freshet_frames_total", "Frames written to the journal."},
     {&Stats::journal_bytes, "freshet_journal_bytes_total", "Bytes written to the journal."},
     {&Stats::snapshots, "freshet_snapshots_total", "Snapshots taken."},
+    {&Stats::events_delayed, "freshet_events_delayed_total", "Events given a lag."},
+    {&Stats::blocks, "freshet_blocks_total", "Times that a loop was blocked."},
+    {&Stats::mail, "freshet_mail_total", "Messages received from other spaces."},
     {&Stats::nodes, "freshet_nodes", "Nodes in all spaces."},
     {&Stats::links, "freshet_links", "Links in all spaces."},
     {&Stats::loops, "freshet_loops", "Loops that are blocked now."},
+    {&Stats::queued_requests, "freshet_queued_requests", "Requests waiting for a shard's thread."},
+    {&Stats::pending_events, "freshet_pending_events", "Events waiting to be run."},
+    {&Stats::open_traces, "freshet_open_traces", "Traces that have not settled."},
+    {&Stats::hot_nodes, "freshet_hot_nodes", "Nodes that are hot now."},
+    {&Stats::holds, "freshet_holds", "Nodes that are held now."},
 };
-static_assert(std::size(kStatsMetrics) * sizeof(uint64_t) == sizeof(Stats),
-              "each member of Stats needs a metric");
+// Those that are not plain counts: the lag, the oldest event, the load, and the histogram.
+constexpr size_t kOtherStats = 3 + Stats::kSettleBounds.size() + 1;
+static_assert((std::size(kStatsMetrics) + kOtherStats) * sizeof(uint64_t) == sizeof(Stats),
+              "each member of Stats needs a metric, and a place in Stats::operator+=");
+
+double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
 
 // By Prometheus's convention, a counter's name ends in _total.
 MetricFamily metric_family(std::string name, std::string help) {
@@ -39,33 +52,44 @@ MetricFamily metric_family(std::string name, std::string help) {
   return {std::move(name), std::move(help), type};
 }
 
-prometheus::ClientMetric& add_sample(MetricFamily& family, uint64_t value) {
+prometheus::ClientMetric& add_sample(MetricFamily& family, auto value) {
   prometheus::ClientMetric& sample = family.metric.emplace_back();
   sample.counter.value = sample.gauge.value = static_cast<double>(value);
   return sample;
 }
 
-std::optional<uint64_t> resident_bytes() {
-  uint64_t mapped_pages = 0;
-  uint64_t resident_pages = 0;
-  std::ifstream sizes("/proc/self/statm");
-  if (!(sizes >> mapped_pages >> resident_pages)) return std::nullopt;
-  return resident_pages * static_cast<uint64_t>(sysconf(_SC_PAGESIZE));
+MetricFamily settle_histogram(const Stats& stats) {
+  MetricFamily family{"freshet_settle_seconds", "From applying a batch until its trace settles.",
+                      MetricType::Histogram};
+  auto& histogram = family.metric.emplace_back().histogram;
+  histogram.sample_sum = in_seconds(stats.settle_time);
+  for (size_t i = 0; i < Stats::kSettleBounds.size(); ++i) {
+    const Duration bound = Stats::kSettleBounds[i];
+    histogram.sample_count += stats.settled_within[i];
+    histogram.bucket.push_back(
+        {histogram.sample_count,
+         bound == Duration::max() ? std::numeric_limits<double>::infinity() : in_seconds(bound)});
+  }
+  return family;
 }
 
 }  // namespace
 
 std::string render_metrics(const Stats& stats, const HttpStats& http) {
   std::vector<MetricFamily> families;
-  const auto add = [&](const char* name, const char* help, uint64_t value) {
+  const auto add = [&](const char* name, const char* help, auto value) {
     add_sample(families.emplace_back(metric_family(name, help)), value);
   };
   for (const StatsMetric& metric : kStatsMetrics) {
     add(metric.name, metric.help, stats.*metric.member);
   }
-  if (const std::optional<uint64_t> bytes = resident_bytes()) {
-    add("process_resident_memory_bytes", "Resident memory of the server.", *bytes);
-  }
+  add("freshet_lag_seconds_total", "Lag given to events.",
+      in_seconds(Duration(stats.lag_microseconds)));
+  add("freshet_oldest_pending_seconds", "Age of the oldest pending event.",
+      in_seconds(stats.oldest_pending));
+  add("freshet_load", "Load of the busiest shard, from 0 to 1.", stats.load);
+  families.push_back(settle_histogram(stats));
+  add("process_resident_memory_bytes", "Resident memory of the server.", resident_bytes());
   add("freshet_http_connections", "Open HTTP connections.", http.connections);
 
   MetricFamily& requests = families.emplace_back(

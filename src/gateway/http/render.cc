@@ -2,10 +2,20 @@
 
 #include <algorithm>
 
+#include "catalog/settings_table.h"
 #include "model/literal.h"
 
 namespace freshet {
 namespace {
+
+// An answer leaves out the space that is its own.
+void render_space(JsonWriter& json, std::string_view named, std::string_view own) {
+  json.key("space").string(named.empty() ? own : named);
+}
+
+void render_time(JsonWriter& json, Time time) {
+  append_json(json.value(), Kind::kDatetime, Datum::of_integer(time.time_since_epoch().count()));
+}
 
 void render_value(JsonWriter& json, const Value& value) {
   append_json(json.value(), value.kind(), value.datum());
@@ -23,7 +33,7 @@ void render_neighbours(JsonWriter& json, const Model& model, TypeId type, const 
   const Relation& relation = model.relations[model.types[type].links[list.link].relation];
   json.begin_array();
   for (const NeighbourView& neighbour : list.neighbours) {
-    json.begin_object().key("to").string(neighbour.id).key("space").string(space);
+    render_space(json.begin_object().key("to").string(neighbour.id), neighbour.space, space);
     json.key("seen").integer(neighbour.seen).key("stale").boolean(neighbour.stale);
     render_fields(json, relation.fields, neighbour.fields);
     json.end_object();
@@ -66,6 +76,8 @@ void render_node(JsonWriter& json, const Model& model, const NodeView& node,
     json.key(type.fields[error.field].name).string(error.message);
   }
   json.end_object().key("flags").begin_array();
+  if (node.hot) json.string("hot");
+  if (node.held) json.string("held");
   if (node.blocked) json.string("blocked");
   json.end_array();
   render_links(json, model, node, space);
@@ -75,6 +87,7 @@ void render_node(JsonWriter& json, const Model& model, const NodeView& node,
 void render_step(JsonWriter& json, const WhyStep& step) {
   json.begin_object().key("depth").integer(step.depth);
   json.key("id").string(step.id).key("field").string(step.field);
+  if (!step.space.empty()) json.key("space").string(step.space);
   if (!step.link.empty()) json.key("link").string(step.link);
   if (step.of_link) json.key("of_link").boolean(true);
   render_value(json.key("value"), step.value);
@@ -88,8 +101,8 @@ void render_step(JsonWriter& json, const WhyStep& step) {
 
 void render_loop_members(JsonWriter& json, const LoopView& loop) {
   const auto render_member = [&](const LoopView::Member& member) {
-    json.begin_object().key("space").string(loop.space).key("id").string(member.id);
-    json.key("field").string(member.field).end_object();
+    render_space(json.begin_object(), member.space, loop.space);
+    json.key("id").string(member.id).key("field").string(member.field).end_object();
   };
   if (!loop.cycle.empty()) {
     json.key("blocked");
@@ -100,20 +113,26 @@ void render_loop_members(JsonWriter& json, const LoopView& loop) {
   json.end_array();
 }
 
-void render_retry(JsonWriter& json, const LoopView& loop) {
-  const Datum time = Datum::of_integer(loop.retry_at.time_since_epoch().count());
-  append_json(json.key("retry_at").value(), Kind::kDatetime, time);
-}
-
 void render_loop(JsonWriter& json, const LoopView& loop) {
   render_loop_members(json.begin_object(), loop);
-  render_retry(json, loop);
+  render_time(json.key("retry_at"), loop.retry_at);
   json.end_object();
+}
+
+std::string_view state_name(TraceState state) {
+  switch (state) {
+    case TraceState::kSettled: return "settled";
+    case TraceState::kPending: return "pending";
+    case TraceState::kBlocked: return "blocked";
+    case TraceState::kFailed: return "failed";
+  }
+  FRESHET_UNREACHABLE();
 }
 
 void render_trace_members(JsonWriter& json, const TraceView& trace) {
   json.key("trace").string(trace.trace);
-  json.key("state").string(trace.state == TraceState::kBlocked ? "blocked" : "settled");
+  json.key("state").string(state_name(trace.state));
+  if (trace.state == TraceState::kFailed) json.key("error").string(trace.failure);
   if (trace.loop) render_loop(json.key("loop"), *trace.loop);
 }
 
@@ -149,7 +168,7 @@ void render_event_members(JsonWriter& json, const StaleEvent& event) {
 
 void render_event_members(JsonWriter& json, const LoopEvent& event) {
   render_loop_members(json, event.loop);
-  if (!event.ended) render_retry(json, event.loop);
+  if (!event.ended) render_time(json.key("retry_at"), event.loop.retry_at);
   json.key("ended").boolean(event.ended);
 }
 
@@ -206,6 +225,20 @@ void render(JsonWriter& json, const TraceView& trace) {
   json.end_object();
 }
 
+void render(JsonWriter& json, const HoldAnswer& answer) {
+  render_time(json.begin_object().key("hold").string(answer.token).key("expires_at"), answer.until);
+  json.end_object();
+}
+
+void render(JsonWriter& json, const Settings& settings) {
+  json.begin_object();
+  for (const SettingSpec& spec : setting_specs()) {
+    const std::optional<double> value = spec.value_in(settings);
+    json.key(spec.name).raw(value ? fmt::format("{}", *value) : "null");
+  }
+  json.end_object();
+}
+
 void render(JsonWriter& json, const ModelAnswer& answer) {
   json.begin_object().key("model").integer(answer.number).end_object();
 }
@@ -229,12 +262,14 @@ void render(JsonWriter& json, const std::vector<LoopView>& loops) {
   json.end_array().end_object();
 }
 
-void append_event(std::string& out, const FeedEvent& event) {
+void append_event(std::string& out, const FeedEvent& event, std::string_view space) {
   out.append("id: ").append(std::to_string(event.position));
   out.append("\nevent: ").append(event_name(event)).append("\ndata: ");
   JsonWriter json(out);
   json.begin_object().key("position").integer(event.position);
   std::visit([&](const auto& what) { render_event_members(json, what); }, event.what);
+  if (const auto* stale = std::get_if<StaleEvent>(&event.what))
+    render_space(json, stale->space, space);
   json.key("trace").string(event.trace).end_object();
   out += "\n\n";
 }

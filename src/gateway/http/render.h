@@ -18,11 +18,13 @@ void render(JsonWriter& json, const LookupAnswer& answer);
 void render(JsonWriter& json, const WhyAnswer& answer);
 void render(JsonWriter& json, const WriteAnswer& answer);
 void render(JsonWriter& json, const TraceView& trace);
+void render(JsonWriter& json, const HoldAnswer& answer);
+void render(JsonWriter& json, const Settings& settings);
 void render(JsonWriter& json, const ModelAnswer& answer);
 void render(JsonWriter& json, const std::vector<SpaceView>& spaces);
 void render(JsonWriter& json, const std::vector<LoopView>& loops);
 
 // One server-sent event, with the blank line that ends it.
-void append_event(std::string& out, const FeedEvent& event);
+void append_event(std::string& out, const FeedEvent& event, std::string_view space);
 
 }  // namespace freshet

@@ -63,6 +63,28 @@ TEST(Render, ABlockedWriteNamesItsLoop) {
       R"("retry_at":"1970-01-01T00:01:01Z"},"versions":{"a":3}})");
 }
 
+TEST(Render, WhatLiesInAnotherSpaceSaysSo) {
+  const LinkView far{0, 1, false, {{.id = "b", .space = "far"}}};
+  std::string event;
+  append_event(event, {1, "t", StaleEvent{"a", "on", "b", true, "far"}}, "s");
+  for (const std::string& text :
+       {event, rendered(LinkAnswer{sample_model(), 0, far}, "s"),
+        rendered(WhyAnswer{{{.id = "b", .space = "far"}}}),
+        rendered(std::vector<LoopView>{{"s", {{"a", "x"}, {"b", "y", "far"}}}})}) {
+    EXPECT_NE(text.find(R"("space":"far")"), std::string::npos) << text;
+  }
+}
+
+TEST(Render, UnsettledTracesHoldsAndFlags) {
+  EXPECT_EQ(rendered(TraceView{"t", TraceState::kPending}), R"({"trace":"t","state":"pending"})");
+  EXPECT_EQ(rendered(TraceView{"t", TraceState::kFailed, {}, "why"}),
+            R"({"trace":"t","state":"failed","error":"why"})");
+  EXPECT_EQ(rendered(HoldAnswer{"h", Time(std::chrono::seconds(1))}),
+            R"({"hold":"h","expires_at":"1970-01-01T00:00:01Z"})");
+  const std::string node = rendered(NodeAnswer{sample_model(), {.hot = true, .held = true}}, "s");
+  EXPECT_NE(node.find(R"("flags":["hot","held"])"), std::string::npos);
+}
+
 TEST(Render, SpacesAndLookups) {
   EXPECT_EQ(rendered(std::vector<SpaceView>{{"s", {{"a", 2}, {"b", 3}}}}),
             R"({"spaces":[{"name":"s","nodes":5,"types":{"a":2,"b":3}}]})");
@@ -73,8 +95,8 @@ TEST(Render, SpacesAndLookups) {
 TEST(Render, AnEventsDataStaysOnOneLine) {
   const ChangeEvent change{"a\n\nid: 1", "task", 7, true, false, {{"y", failed()}}, {"on"}};
   std::string out;
-  append_event(out, {7, "t1", change});
-  append_event(out, {8, "t1", StaleEvent{"a", "on", "b", true}});
+  append_event(out, {7, "t1", change}, "s");
+  append_event(out, {8, "t1", StaleEvent{"a", "on", "b", true}}, "s");
   EXPECT_EQ(
       out,
       "id: 7\nevent: change\n"
@@ -82,7 +104,7 @@ TEST(Render, AnEventsDataStaysOnOneLine) {
       R"(,"errors":{"y":"division by zero"},"links":["on"],"created":true,"deleted":false,)"
       R"("trace":"t1"})"
       "\n\nid: 8\nevent: stale\n"
-      R"(data: {"position":8,"id":"a","link":"on","to":"b","stale":true,"trace":"t1"})"
+      R"(data: {"position":8,"id":"a","link":"on","to":"b","stale":true,"space":"s","trace":"t1"})"
       "\n\n");
 }
 

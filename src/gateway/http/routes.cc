@@ -73,6 +73,17 @@ Status put_model(RouteCall& call) {
   return {};
 }
 
+Status get_settings(RouteCall& call) {
+  call.router.settings(reply_as_json<Settings>(call));
+  return {};
+}
+
+Status patch_settings(RouteCall& call) {
+  FRESHET_ASSIGN(std::vector<SettingChange> changes, parse_settings(call.request.body));
+  call.router.change_settings(std::move(changes), reply_as_json<Settings>(call));
+  return {};
+}
+
 Status get_spaces(RouteCall& call) {
   call.router.spaces(reply_as_json<std::vector<SpaceView>>(call));
   return {};
@@ -81,6 +92,25 @@ Status get_spaces(RouteCall& call) {
 Status post_actions(RouteCall& call) {
   FRESHET_ASSIGN(Write write, parse_write(call.request.body));
   call.router.write(call.space, std::move(write), reply_as_json<WriteAnswer>(call));
+  return {};
+}
+
+Status post_hold(RouteCall& call) {
+  FRESHET_ASSIGN(HoldRequest request, parse_hold(call.request.body));
+  request.id = call.id;
+  call.router.hold(call.space, std::move(request), reply_as_json<HoldAnswer>(call));
+  return {};
+}
+
+Status delete_hold(RouteCall& call) {
+  HoldRequest request{.id = call.id, .token = call.target.text("hold"), .release = true};
+  if (request.token.empty()) {
+    return fail(ErrorKind::kMalformed, "give the token of the hold to release, as ?hold=TOKEN");
+  }
+  call.router.hold(call.space, std::move(request),
+                   reply_with<HoldAnswer>(call, [](const HoldAnswer&) {
+                     return HttpResponse{.body = R"({"released":true})"};
+                   }));
   return {};
 }
 
@@ -145,11 +175,15 @@ std::span<const Route> routes() {
       {"GET", "/v1/spaces/{space}/nodes/{id}/why/{field}", {"depth", "width"}, get_why},
       {"POST", "/v1/spaces/{space}/lookup", {}, post_lookup},
       {"GET", "/v1/spaces/{space}/changes", {"from", "type", "fields"}, get_changes},
+      {"POST", "/v1/spaces/{space}/nodes/{id}/hold", {}, post_hold},
+      {"DELETE", "/v1/spaces/{space}/nodes/{id}/hold", {"hold"}, delete_hold},
       {"GET", "/v1/spaces", {}, get_spaces},
       {"GET", "/v1/traces/{trace}", {}, get_trace},
       {"GET", "/v1/loops", {}, get_loops},
       {"GET", "/v1/model", {}, get_model},
       {"PUT", "/v1/model", {"force"}, put_model},
+      {"GET", "/v1/settings", {}, get_settings},
+      {"PATCH", "/v1/settings", {}, patch_settings},
       {"GET", "/v1/health", {}, get_health},
       {"GET", "/v1/openapi.json", {}, get_openapi},
       {"GET", "/metrics", {}, get_metrics},

@@ -18,9 +18,10 @@ class FakeRouter final : public Router {
 
   bool is_ready = true;
   Error refusal{ErrorKind::kUnknown, "the router was asked"};
+  Stats counts;
   std::string last_space;
   std::variant<std::monostate, NewModel, NodeQuery, LinkQuery, ListQuery, LookupQuery, WhyQuery,
-               FeedQuery>
+               FeedQuery, HoldRequest, std::vector<SettingChange>>
       last;
   std::function<void(Reply<WriteAnswer>)> on_write;
   std::function<void(Reply<FeedAnswer>)> on_feed;
@@ -32,6 +33,13 @@ class FakeRouter final : public Router {
   }
   void write(std::string /*space*/, Write /*write*/, Reply<WriteAnswer> reply) override {
     on_write ? on_write(std::move(reply)) : reply(refusal);
+  }
+  void settings(Reply<Settings> reply) override { reply(Settings()); }
+  void change_settings(std::vector<SettingChange> changes, Reply<Settings> reply) override {
+    keep("", changes, reply);
+  }
+  void hold(std::string space, HoldRequest request, Reply<HoldAnswer> reply) override {
+    keep(space, request, reply);
   }
   void read(std::string space, NodeQuery query, Reply<NodeAnswer> reply) override {
     keep(space, query, reply);
@@ -55,7 +63,7 @@ class FakeRouter final : public Router {
   void trace(std::string /*trace*/, Reply<TraceView> reply) override { reply(refusal); }
   void spaces(Reply<std::vector<SpaceView>> reply) override { reply(refusal); }
   void loops(Reply<std::vector<LoopView>> reply) override { reply(refusal); }
-  void stats(Reply<Stats> reply) override { reply(Stats{.evaluations = 12'345'678'901}); }
+  void stats(Reply<Stats> reply) override { reply(counts); }
 
  private:
   template <typename Query, typename Answer>

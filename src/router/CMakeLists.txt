@@ -1,2 +1,3 @@
 freshet_library(router USES freshet_shard
-  PRIVATE freshet_platform freshet_journal_stream PkgConfig::xxhash Threads::Threads)
+  PRIVATE freshet_platform freshet_journal_stream Threads::Threads
+  TEST_USES freshet_base_testing)

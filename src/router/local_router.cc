@@ -1,68 +1,87 @@
 #include "router/local_router.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 
 #include "platform/system_clock.h"
 #include "router/data_folder.h"
 #include "router/gather.h"
-#include "router/shard_thread.h"
+#include "router/memory_guard.h"
+#include "router/shard_pool.h"
 
 namespace freshet {
 namespace {
 
-constexpr size_t kMostQueuedModels = 16;
+constexpr size_t kMostQueuedChanges = 16;
 
 Error queue_full() { return {ErrorKind::kBusy, "too many requests are waiting"}; }
 
+// Calls ask(reply), and waits for that reply.
+template <typename Answer, typename Ask>
+Result<Answer> wait_for_answer(const Ask& ask) {
+  const auto outcome = std::make_shared<std::promise<Result<Answer>>>();
+  std::future<Result<Answer>> waited = outcome->get_future();
+  ask([outcome](Result<Answer> answer) { outcome->set_value(std::move(answer)); });
+  return waited.get();
+}
+
 class LocalRouter final : public Router {
  public:
-  explicit LocalRouter(std::unique_ptr<DataFolder> folder)
-      : folder_(std::move(folder)), model_(folder_->catalog().model.model) {}
+  LocalRouter(std::unique_ptr<DataFolder> folder, const LocalOptions& options)
+      : folder_(std::move(folder)),
+        memory_(
+            {memory_capacity(), resident_bytes, [this] { control_.post(release_free_memory); }}),
+        shards_(*folder_, clock_,
+                {.snapshot_after_bytes = options.snapshot_after_bytes,
+                 .feed_retention = options.feed_retention},
+                options.measure_pressure) {
+    publish_catalog();
+  }
 
-  Status start(const ShardOptions& options) {
-    const Catalog& catalog = folder_->catalog();
-    for (ShardId id = 0; id < catalog.shards; ++id) {
-      shards_.push_back(std::make_unique<ShardThread>(id, folder_->shard_journal(id), clock_,
-                                                      catalog.model, options));
-    }
-    for (ShardId id = 0; id < catalog.shards; ++id) {
-      const Status status = shards_[id]->wait_until_loaded();
+  Status wait_until_loaded() {
+    for (ShardId id = 0; id < shards_.size(); ++id) {
+      const Status status = shards_[id].wait_until_loaded();
       if (!status.ok()) return status.error().at(folder_->shard_path(id));
     }
     return {};
   }
 
-  bool ready() const override {
-    return std::all_of(shards_.begin(), shards_.end(),
-                       [](const auto& shard) { return shard->ready(); });
-  }
+  bool ready() const override { return shards_.ready(); }
 
-  void model(Reply<ModelPtr> reply) override {
-    std::unique_lock lock(model_mutex_);
-    const ModelPtr model = model_;
-    lock.unlock();
-    reply(model);
-  }
+  void model(Reply<ModelPtr> reply) override { reply(published(model_)); }
 
   void replace_model(std::string text, bool force, Reply<ModelAnswer> reply) override {
-    if (queued_models_ >= kMostQueuedModels) return reply(queue_full());
-    ++queued_models_;
-    control_.post([this, text = std::move(text), force, reply = std::move(reply)] {
-      reply(change_model(text, force));
-      --queued_models_;
-    });
+    on_control(std::move(reply),
+               [this, text = std::move(text), force] { return change_model(text, force); });
+  }
+
+  void settings(Reply<Settings> reply) override { reply(published(settings_)); }
+
+  void change_settings(std::vector<SettingChange> changes, Reply<Settings> reply) override {
+    on_control(std::move(reply),
+               [this, changes = std::move(changes)] { return commit_settings(changes); });
   }
 
   void write(std::string space, Write write, Reply<WriteAnswer> reply) override {
-    ShardThread& owner = owner_of(space);
+    ShardThread& owner = shards_.owner_of(space);
     if (!owner.has_room()) return reply(queue_full());
+    if (!only_removes(write.batch)) {
+      auto room = memory_.reserve(bytes_to_apply(write.batch, *published(model_)), clock_.now());
+      if (!room.ok()) return reply(room.error());
+      reply = [room = *std::move(room),
+               inner = std::move(reply)](Result<WriteAnswer> answer) mutable {
+        room.reset();
+        inner(std::move(answer));
+      };
+    }
     // A task must be copyable, and a batch is not.
     owner.post([space = std::move(space), write = std::make_shared<Write>(std::move(write)),
                 reply = std::move(reply)](Shard& shard, Time now) mutable {
       shard.write(std::move(space), std::move(*write), now, std::move(reply));
     });
+  }
+
+  void hold(std::string space, HoldRequest request, Reply<HoldAnswer> reply) override {
+    forward(std::move(space), std::move(request), std::move(reply));
   }
 
   void read(std::string space, NodeQuery query, Reply<NodeAnswer> reply) override {
@@ -87,8 +106,8 @@ class LocalRouter final : public Router {
   void trace(std::string trace, Reply<TraceView> reply) override {
     const std::optional<TraceName> name = TraceName::parse(trace);
     if (!name || name->shard >= shards_.size()) return reply(unknown_trace(trace));
-    if (!shards_[name->shard]->has_room()) return reply(queue_full());
-    shards_[name->shard]->post([id = name->trace, reply = std::move(reply)](Shard& shard, Time) {
+    if (!shards_[name->shard].has_room()) return reply(queue_full());
+    shards_[name->shard].post([id = name->trace, reply = std::move(reply)](Shard& shard, Time) {
       shard.trace(id, reply);
     });
   }
@@ -101,35 +120,29 @@ class LocalRouter final : public Router {
   }
 
   void stats(Reply<Stats> reply) override {
-    const auto add_up = [reply = std::move(reply)](const Result<std::vector<Stats>>& each) {
-      Stats total;
+    const auto add_up = [queued = shards_.queued(),
+                         reply = std::move(reply)](const Result<std::vector<Stats>>& each) {
+      Stats total{.queued_requests = queued};
       for (const Stats& stats : *each) total += stats;
       reply(total);
     };
     const Reply<Stats> one = gather<Stats>(shards_.size(), add_up);
-    post_to_all([one](Shard& shard, Time) { one(shard.stats()); });
+    shards_.post_to_all([one](Shard& shard, Time now) { one(shard.stats(now)); });
   }
 
  private:
-  // Stored data depends on this rule.
-  ShardThread& owner_of(std::string_view space) {
-    return *shards_[XXH3_64bits(space.data(), space.size()) % shards_.size()];
-  }
-
-  void post_to_all(const ShardThread::Task& task) {
-    for (const auto& shard : shards_) shard->post(task);
-  }
-
   template <typename Query, typename Answer>
   void forward(std::string space, Query query, Reply<Answer> reply) {
-    ShardThread& owner = owner_of(space);
+    ShardThread& owner = shards_.owner_of(space);
     if (!owner.has_room()) return reply(queue_full());
     owner.post([space = std::move(space), query = std::move(query), reply = std::move(reply)](
-                   Shard& shard, [[maybe_unused]] Time now) mutable {
+                   Shard& shard, Time now) mutable {
       if constexpr (std::is_same_v<Query, FeedQuery>) {
         shard.follow(std::move(space), std::move(query), now, std::move(reply));
+      } else if constexpr (std::is_same_v<Query, HoldRequest>) {
+        shard.hold(space, query, now, std::move(reply));
       } else {
-        shard.read(space, query, std::move(reply));
+        shard.read(space, query, now, std::move(reply));
       }
     });
   }
@@ -148,19 +161,65 @@ class LocalRouter final : public Router {
           reply(std::move(all));
         };
     const auto one = gather<std::vector<View>>(shards_.size(), join);
-    post_to_all([list, one](Shard& shard, Time) { (shard.*list)(one); });
+    shards_.post_to_all([list, one](Shard& shard, Time) { (shard.*list)(one); });
   }
 
-  // On the control thread. Calls ask(shard, now, reply) on every shard, and waits for them all.
-  template <typename Ask>
-  Status ask_all(const Ask& ask) {
-    const auto outcome = std::make_shared<std::promise<Status>>();
-    std::future<Status> waited = outcome->get_future();
-    const auto one = gather<ModelAnswer>(shards_.size(), [outcome](const auto& answers) {
-      outcome->set_value(answers.ok() ? Status() : answers.error());
+  template <typename T>
+  T published(const T& item) {
+    const std::lock_guard lock(published_mutex_);
+    return item;
+  }
+
+  template <typename Answer, typename Change>
+  void on_control(Reply<Answer> reply, Change change) {
+    if (queued_changes_ >= kMostQueuedChanges) return reply(queue_full());
+    ++queued_changes_;
+    control_.post([this, change = std::move(change), reply = std::move(reply)] {
+      reply(change());
+      --queued_changes_;
     });
-    post_to_all([ask, one](Shard& shard, Time now) { ask(shard, now, one); });
-    return waited.get();
+  }
+
+  // The rest run on the control thread, which alone may use the folder's catalog.
+
+  void publish_catalog() {
+    const Catalog& catalog = folder_->catalog();
+    memory_.set_limit(catalog.settings.memory_limit);
+    const std::lock_guard lock(published_mutex_);
+    model_ = catalog.model.model;
+    settings_ = catalog.settings;
+  }
+
+  // Calls ask(shard, now, reply) on every shard, and waits for them all.
+  template <typename Answer, typename Ask>
+  Status ask_all(const Ask& ask) {
+    FRESHET_TRY(wait_for_answer<std::vector<Answer>>([&](Reply<std::vector<Answer>> done) {
+      const Reply<Answer> one = gather<Answer>(shards_.size(), std::move(done));
+      shards_.post_to_all([ask, one](Shard& shard, Time now) { ask(shard, now, one); });
+    }));
+    return {};
+  }
+
+  Result<Settings> commit_settings(const std::vector<SettingChange>& changes) {
+    Catalog next = folder_->catalog();
+    FRESHET_ASSIGN(next.chosen, with_changes(next.chosen, changes));
+    if (next.chosen == folder_->catalog().chosen) return next.settings;
+    next.settings = settings_from(next.chosen);
+    const Status committed = folder_->commit(next);
+    if (folder_->catalog().chosen != next.chosen) return committed.error();
+    publish_catalog();
+    FRESHET_TRY(
+        ask_all<bool>([settings = next.settings](Shard& shard, Time, const Reply<bool>& reply) {
+          shard.configure(settings);
+          reply(true);
+        }));
+    return next.settings;
+  }
+
+  Result<MemoryGuard::Reservation> reserve_for(const Model& next) {
+    FRESHET_ASSIGN(const auto views, wait_for_answer<std::vector<SpaceView>>(
+                                         [this](auto reply) { spaces(std::move(reply)); }));
+    return memory_.reserve(bytes_to_switch(views, *published(model_), next), clock_.now());
   }
 
   // Every shard pauses writes and checks its data, the catalog commits, and every shard switches.
@@ -169,20 +228,19 @@ class LocalRouter final : public Router {
     const NumberedModel current = folder_->catalog().model;
     if (model->text == current.model->text) return ModelAnswer{current.number};
 
-    const NumberedModel next{current.number + 1, model};
-    Status status = ask_all([model, force](Shard& shard, Time, const Reply<ModelAnswer>& reply) {
+    FRESHET_ASSIGN(const MemoryGuard::Reservation room, reserve_for(*model));
+    Catalog catalog = folder_->catalog();
+    const NumberedModel next = catalog.model = {current.number + 1, model};
+    Status status = ask_all<ModelAnswer>([model, force](Shard& shard, Time, const auto& reply) {
       shard.prepare_model(*model, force, reply);
     });
-    if (status.ok()) status = folder_->commit({shards_.size(), next});
+    if (status.ok()) status = folder_->commit(catalog);
     if (folder_->catalog().model.number != next.number) {
-      post_to_all([](Shard& shard, Time now) { shard.resume(now); });
+      shards_.post_to_all([](Shard& shard, Time now) { shard.resume(now); });
       return status.error();
     }
-    {
-      const std::lock_guard lock(model_mutex_);
-      model_ = model;
-    }
-    FRESHET_TRY(ask_all([next](Shard& shard, Time now, const Reply<ModelAnswer>& reply) {
+    publish_catalog();
+    FRESHET_TRY(ask_all<ModelAnswer>([next](Shard& shard, Time now, const auto& reply) {
       shard.switch_model(next, now, reply);
     }));
     return ModelAnswer{next.number};
@@ -191,10 +249,12 @@ class LocalRouter final : public Router {
   // Each of these needs the ones above it until it has ended.
   std::unique_ptr<DataFolder> folder_;
   SystemClock clock_;
-  std::mutex model_mutex_;
+  MemoryGuard memory_;
+  std::mutex published_mutex_;
   ModelPtr model_;
-  std::atomic<size_t> queued_models_ = 0;
-  std::vector<std::unique_ptr<ShardThread>> shards_;
+  Settings settings_;
+  std::atomic<size_t> queued_changes_ = 0;
+  ShardPool shards_;
   WorkerThread control_{"control"};
 };
 
@@ -203,9 +263,8 @@ class LocalRouter final : public Router {
 Result<std::unique_ptr<Router>> open_local_router(const LocalOptions& options) {
   FRESHET_ASSIGN(std::unique_ptr<DataFolder> folder,
                  DataFolder::open(options.data, options.shards));
-  auto router = std::make_unique<LocalRouter>(std::move(folder));
-  FRESHET_TRY(router->start({.snapshot_after_bytes = options.snapshot_after_bytes,
-                             .feed_retention = options.feed_retention}));
+  auto router = std::make_unique<LocalRouter>(std::move(folder), options);
+  FRESHET_TRY(router->wait_until_loaded());
   return std::unique_ptr<Router>(std::move(router));
 }
 

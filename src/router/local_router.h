@@ -16,6 +16,8 @@ struct LocalOptions {
   size_t snapshot_after_bytes = 16 << 20;
   // How long the journal before a snapshot stays, for readers of the feed who are behind.
   Duration feed_retention = std::chrono::minutes(1);
+  // Whether the container's CPU pressure counts as load.
+  bool measure_pressure = true;
 };
 
 // Locks the data folder, starts a thread for each shard, and returns once all have loaded. Ending

@@ -3,12 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "catalog/settings_table.h"
 #include "shard/messages.h"
 
 namespace freshet {
 
 // Carries each request to the shard that owns its space. Any thread may call it, and no call
-// blocks. A full queue answers kBusy, and a shard that is not ready kUnavailable.
+// blocks. A full queue or memory answers kBusy, and a shard that is not ready kUnavailable.
 class Router {
  public:
   virtual ~Router() = default;
@@ -20,6 +21,10 @@ class Router {
   // Answers once everything is recomputed. Unless forced, a model that would lose data is
   // kConflict.
   virtual void replace_model(std::string text, bool force, Reply<ModelAnswer> reply) = 0;
+
+  virtual void settings(Reply<Settings> reply) = 0;
+  // All or none. Answers once they are durable, and in force on every shard.
+  virtual void change_settings(std::vector<SettingChange> changes, Reply<Settings> reply) = 0;
 
   virtual void write(std::string space, Write write, Reply<WriteAnswer> reply) = 0;
 

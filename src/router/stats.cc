@@ -1,0 +1,27 @@
+#include <algorithm>
+
+#include "shard/messages.h"
+
+namespace freshet {
+
+Stats& Stats::operator+=(const Stats& other) {
+  for (uint64_t Stats::*const count : {&Stats::batches,        &Stats::batches_refused,
+                                       &Stats::actions,        &Stats::evaluations,
+                                       &Stats::events_merged,  &Stats::frames,
+                                       &Stats::journal_bytes,  &Stats::snapshots,
+                                       &Stats::events_delayed, &Stats::lag_microseconds,
+                                       &Stats::blocks,         &Stats::mail,
+                                       &Stats::nodes,          &Stats::links,
+                                       &Stats::loops,          &Stats::queued_requests,
+                                       &Stats::pending_events, &Stats::open_traces,
+                                       &Stats::hot_nodes,      &Stats::holds}) {
+    this->*count += other.*count;
+  }
+  oldest_pending = std::max(oldest_pending, other.oldest_pending);
+  load = std::max(load, other.load);
+  for (size_t i = 0; i < settled_within.size(); ++i) settled_within[i] += other.settled_within[i];
+  settle_time += other.settle_time;
+  return *this;
+}
+
+}  // namespace freshet

@@ -5,9 +5,12 @@
 
 #include "base/json_writer.h"
 #include "cli/reply.h"
+#include "cli/terminal.h"
 
 namespace freshet {
 namespace {
+
+constexpr std::chrono::minutes kLongestSettling(10);
 
 std::string random_key() {
   std::random_device random;
@@ -70,10 +73,21 @@ Result<const Json*> send_batch(Client& client, const std::string& body, JsonPars
   const sdk::Request request{
       .method = "POST", .target = client.space_route() + "/actions", .body = body};
   FRESHET_ASSIGN(const Json* reply, client.call(request, parser));
-  while (member(*reply, "state").text == "pending") {
+  const std::string route = "/v1/traces/" + sdk::percent_encode(member(*reply, "trace").text);
+  const auto give_up_at = std::chrono::steady_clock::now() + kLongestSettling;
+  for (bool first = true; member(*reply, "state").text == "pending"; first = false) {
+    if (std::chrono::steady_clock::now() > give_up_at) {
+      return fail(ErrorKind::kUnavailable,
+                  "the change is stored, but has not settled in {} minutes; {} tells when it has",
+                  kLongestSettling.count(), route);
+    }
+    if (first) print_warning("the change is stored; waiting for it to settle, which a hold delays");
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    const std::string route = "/v1/traces/" + sdk::percent_encode(member(*reply, "trace").text);
     FRESHET_ASSIGN(reply, client.call({.target = route}, parser));
+  }
+  if (member(*reply, "state").text == "failed") {
+    return fail(ErrorKind::kUnfit, "the change is stored, but a consequence of it failed: {}",
+                member(*reply, "error").text);
   }
   return reply;
 }

@@ -11,7 +11,8 @@ namespace freshet {
 // has a key of its own, so that sending it twice applies it once.
 std::string batch_body(const Batch& batch, bool create_missing);
 
-// Posts that body and waits for its consequences. Gives the reply, whose state is then not pending.
+// Posts that body and waits for its consequences. Gives the reply once it is settled or blocked.
+// A trace that fails, or stays pending for ten minutes, is an error.
 Result<const Json*> send_batch(Client& client, const std::string& body, JsonParser& parser);
 
 inline bool is_blocked(const Json& reply) { return reply.find("loop") != nullptr; }

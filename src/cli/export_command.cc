@@ -1,6 +1,7 @@
 #include "cli/client.h"
 #include "cli/reply.h"
 #include "cli/table_printer.h"
+#include "cli/terminal.h"
 
 namespace freshet {
 namespace {
@@ -27,10 +28,23 @@ class Exporter {
       }
       after = member(*page, "next").text;
     } while (!after.empty());
+    if (left_out_ != 0) {
+      print_warning(fmt::format("left out {} to other spaces, which a table cannot name",
+                                counted(left_out_, "link")));
+    }
     return printer_.finish();
   }
 
  private:
+  Status each_local_neighbour(const Json& node, std::string_view link,
+                              const std::function<Status(const Json&)>& visit) {
+    return client_.each_neighbour(node, link, [&](const Json& neighbour) -> Status {
+      if (!is_elsewhere(neighbour, client_.space())) return visit(neighbour);
+      ++left_out_;
+      return {};
+    });
+  }
+
   // Of a node or a link.
   Result<std::vector<Literal>> fields_of(const Json& owner) {
     arena_.clear();
@@ -52,7 +66,7 @@ class Exporter {
     for (const TableColumn& column : layout_.columns) {
       if (column.role != TableColumn::Role::kLink) continue;
       auto& targets = row.links.emplace_back();
-      FRESHET_TRY(client_.each_neighbour(node, column.name, [&](const Json& neighbour) -> Status {
+      FRESHET_TRY(each_local_neighbour(node, column.name, [&](const Json& neighbour) -> Status {
         targets.push_back(arena_.copy(member(neighbour, "to").text));
         return {};
       }));
@@ -63,7 +77,7 @@ class Exporter {
   }
 
   Status print_links(const Json& node) {
-    return client_.each_neighbour(node, layout_.link->name, [&](const Json& neighbour) -> Status {
+    return each_local_neighbour(node, layout_.link->name, [&](const Json& neighbour) -> Status {
       OutputRow row{.keys = {member(node, "id").text, member(neighbour, "to").text}};
       FRESHET_ASSIGN(row.fields, fields_of(neighbour));
       return printer_.add(row);
@@ -74,6 +88,7 @@ class Exporter {
   const TableLayout& layout_;
   TablePrinter printer_;
   Arena arena_;  // lasts for one row
+  size_t left_out_ = 0;
 };
 
 }  // namespace

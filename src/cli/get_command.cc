@@ -12,11 +12,12 @@ namespace {
 
 constexpr size_t kShownNeighbours = 10;
 
-std::string shown_neighbours(const Json& node, const Json& link) {
+std::string shown_neighbours(const Json& node, const Json& link, std::string_view here) {
   std::string text;
   const size_t shown = std::min(link.items.size(), kShownNeighbours);
   for (const Json& neighbour : link.items.first(shown)) {
-    text += (text.empty() ? "" : ", ") + printable(member(neighbour, "to").text);
+    text += (text.empty() ? "" : ", ") + printable(member(neighbour, "to").text) +
+            shown_space(neighbour, here);
     const Json& fields = member(neighbour, "fields");
     if (!fields.items.empty()) text += ' ' + shown_value(fields);
   }
@@ -27,7 +28,7 @@ std::string shown_neighbours(const Json& node, const Json& link) {
   return count == 0 ? "(none)" : text;
 }
 
-std::string shown_node(const Json& node) {
+std::string shown_node(const Json& node, std::string_view here) {
   std::string text =
       fmt::format("{} ({}, version {}", printable(member(node, "id").text),
                   printable(member(node, "type").text), member(node, "version").text);
@@ -44,8 +45,8 @@ std::string shown_node(const Json& node) {
                         is_null(error) ? shown_value(field) : "error: " + printable(error.text));
   }
   for (const Json& link : member(node, "links").items) {
-    text +=
-        fmt::format("  {:{}}  -> {}\n", printable(link.key), width, shown_neighbours(node, link));
+    text += fmt::format("  {:{}}  -> {}\n", printable(link.key), width,
+                        shown_neighbours(node, link, here));
   }
   return text;
 }
@@ -56,17 +57,20 @@ Status print_json_line(const Json& value) {
   return print(json + '\n');
 }
 
-// All of the targets, a line each or as a JSON array.
+// All of the targets, a line each or as a JSON array that an action would take.
 Status print_targets(Client& client, const Json& node, std::string_view link, bool as_json) {
   std::string text;
   JsonWriter json(text);
   if (as_json) json.begin_array();
   FRESHET_TRY(client.each_neighbour(node, link, [&](const Json& neighbour) -> Status {
     const std::string_view id = member(neighbour, "to").text;
-    if (as_json) {
-      json.string(id);
+    if (!as_json) {
+      text += printable(id) + shown_space(neighbour, client.space()) + '\n';
+    } else if (is_elsewhere(neighbour, client.space())) {
+      json.begin_object().key("to").string(id);
+      json.key("space").string(member(neighbour, "space").text).end_object();
     } else {
-      text += printable(id) + '\n';
+      json.string(id);
     }
     return {};
   }));
@@ -113,7 +117,7 @@ Status run_get(const Remote& remote, const GetOptions& options) {
   }
   FRESHET_TRY(node);
   if (!field.empty()) return print_part(*client, **node, field, options.json);
-  return options.json ? print_json_line(**node) : print(shown_node(**node));
+  return options.json ? print_json_line(**node) : print(shown_node(**node, remote.space));
 }
 
 }  // namespace freshet

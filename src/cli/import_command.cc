@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <future>
 
 #include "base/json_writer.h"
@@ -89,9 +90,10 @@ Status check_no_loops(Client& client) {
   std::string message;
   size_t count = 0;
   for (const Json& loop : member(*reply, "loops").items) {
-    if (member(member(loop, "blocked"), "space").text != client.space()) continue;
+    const auto is_far = [&](const Json& item) { return is_elsewhere(item, client.space()); };
+    if (std::ranges::all_of(member(loop, "cycle").items, is_far)) continue;
     if (++count <= kMostShown)
-      message += "this loop does not converge: " + describe_loop(loop) + '\n';
+      message += "this loop does not converge: " + describe_loop(loop, client.space()) + '\n';
   }
   if (count == 0) return {};
   return fail(ErrorKind::kUnfit, "{}every row is stored, but values are blocked in {}", message,

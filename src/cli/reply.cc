@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/text.h"
 #include "cli/terminal.h"
 
 namespace freshet {
@@ -34,12 +35,22 @@ std::string describe_cycle(const std::vector<std::string>& members) {
   return text;
 }
 
-std::string describe_loop(const Json& loop) {
+std::string describe_loop(const Json& loop, std::string_view here) {
   std::vector<std::string> members;
   for (const Json& item : member(loop, "cycle").items) {
-    members.push_back(fmt::format("{}.{}", member(item, "id").text, member(item, "field").text));
+    members.push_back(fmt::format("{}.{}{}", member(item, "id").text, member(item, "field").text,
+                                  shown_space(item, here)));
   }
   return describe_cycle(members);
+}
+
+bool is_elsewhere(const Json& object, std::string_view here) {
+  const Json& space = member(object, "space");
+  return !is_null(space) && space.text != here;
+}
+
+std::string shown_space(const Json& object, std::string_view here) {
+  return is_elsewhere(object, here) ? " in " + printable(quote(member(object, "space").text)) : "";
 }
 
 }  // namespace freshet

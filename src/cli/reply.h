@@ -25,7 +25,12 @@ std::string shown_value(const Json& value);
 
 // "a.total, b.total", cut short if the cycle is long.
 std::string describe_cycle(const std::vector<std::string>& members);
-// The same, of an object with a "cycle".
-std::string describe_loop(const Json& loop);
+// The same, of an object with a "cycle", for somebody who is looking at the space `here`.
+std::string describe_loop(const Json& loop, std::string_view here);
+
+// Whether an object has a "space", and it is not `here`.
+bool is_elsewhere(const Json& object, std::string_view here);
+// " in 'other'" if so, else "". It is safe for a terminal.
+std::string shown_space(const Json& object, std::string_view here);
 
 }  // namespace freshet

@@ -97,7 +97,7 @@ Status run_set(const Remote& remote, const SetOptions& options) {
   FRESHET_ASSIGN(const Json* reply, send_batch(*client, body, parser));
   if (is_blocked(*reply)) {
     return fail(ErrorKind::kUnfit, "the change is stored, but this loop does not converge: {}",
-                describe_loop(member(*reply, "loop")));
+                describe_loop(member(*reply, "loop"), remote.space));
   }
   return print(fmt::format("set {}\n", printable(options.node)));
 }

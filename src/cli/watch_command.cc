@@ -23,14 +23,16 @@ std::string shown_change(const Json& change) {
   return text;
 }
 
-std::string shown_event(std::string_view kind, const Json& event) {
+std::string shown_event(std::string_view kind, const Json& event, std::string_view here) {
   if (kind == "change") return shown_change(event);
   if (kind == "loop") {
-    return (is_true(member(event, "ended")) ? "loop ended: " : "loop: ") + describe_loop(event);
+    return (is_true(member(event, "ended")) ? "loop ended: " : "loop: ") +
+           describe_loop(event, here);
   }
   return printable(fmt::format(
-      "{}.{} is {} {}", member(event, "id").text, member(event, "link").text,
-      is_true(member(event, "stale")) ? "behind" : "level with", member(event, "to").text));
+             "{}.{} is {} {}", member(event, "id").text, member(event, "link").text,
+             is_true(member(event, "stale")) ? "behind" : "level with", member(event, "to").text)) +
+         shown_space(event, here);
 }
 
 class Watcher {
@@ -86,7 +88,7 @@ class Watcher {
       text += options_.json
                   ? fmt::format(R"({{"event":"{}",{})", event->kind, event->data.substr(1))
                   : fmt::format("{} {}", member(*data, "position").text,
-                                shown_event(event->kind, *data));
+                                shown_event(event->kind, *data, client_.space()));
       text += '\n';
       ++printed_;
     }

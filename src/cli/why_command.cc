@@ -30,6 +30,7 @@ std::string step_heading(const Json& step) {
   std::string text = link.empty() ? "" : link + ": ";
   text += is_true(member(step, "of_link")) ? fmt::format("{} of the link to {}", field, id)
                                            : fmt::format("{}.{}", id, field);
+  text += shown_space(step, "");  // a step names its space only if that is another
   const Json& error = member(step, "error");
   text += is_null(error) ? " = " + shown_value(member(step, "value"))
                          : " is in error: " + printable(error.text);

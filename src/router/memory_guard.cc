@@ -6,10 +6,10 @@ namespace freshet {
 namespace {
 
 // Each covers the stored thing, its undo record and its part of the frame and the answer.
-constexpr uint64_t kNodeBytes = 512;
+constexpr uint64_t kNodeBytes = 768;
 constexpr uint64_t kCellBytes = 64;
 constexpr uint64_t kLinkBytes = 256;
-constexpr uint64_t kCopiesOfText = 4;
+constexpr uint64_t kCopiesOfText = 5;
 
 uint64_t whole_mebibytes(uint64_t bytes) { return (bytes + (1 << 20) - 1) >> 20; }
 

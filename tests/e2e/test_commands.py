@@ -216,6 +216,15 @@ def test_import_waits_for_a_pending_trace():
     assert not states
 
 
+def test_import_reports_a_trace_that_fails():
+    replies = {"/v1/spaces/main/actions": {"state": "pending", "trace": "t"},
+               "/v1/traces/t": {"state": "failed", "error": "no such target"}}
+    with scripted_server(lambda path, _body: (200, json.dumps(replies[path]))) as url:
+        message = refusal(freshet("import", "-", "--type", "task", "--url", url, input="id\na\n",
+                                  check=False))
+    assert "stored, but a consequence of it failed: no such target" in message
+
+
 def test_watch_resumes_after_its_last_whole_event():
     def event(position):
         return f'id: {position}\nevent: change\ndata: {{"position":{position}}}\n\n'

@@ -51,18 +51,22 @@ def read_response(connection):
 def test_every_documented_route_answers(server):
     trace = server.apply(put("a", "part"))["trace"]
     values = {"space": "main", "id": "a", "link": "holds", "field": "total", "trace": trace}
-    bodies = {"act": {"actions": [edit("a")]}, "lookUp": {"ids": ["a"]}, "putModel": MODEL}
+    bodies = {"act": {"actions": [edit("a")]}, "lookUp": {"ids": ["a"]}, "putModel": MODEL,
+              "changeSettings": {}}
+    query = ""
     for path, methods in server.get("/v1/openapi.json").ok()["paths"].items():
         for method, operation in methods.items():
             with contextlib.closing(server.connect()) as connection:
                 body = bodies.get(operation["operationId"], "")
-                connection.request(method.upper(), path.format(**values),
+                connection.request(method.upper(), path.format(**values) + query,
                                    body if isinstance(body, str) else json.dumps(body))
                 response = connection.getresponse()
                 assert response.status == 200, path
                 documented = operation["responses"]["200"]["content"]
                 assert response.headers.get_content_type() in documented, path
                 assert response.headers["X-Content-Type-Options"] == "nosniff"
+                is_hold = operation["operationId"] == "hold"
+                query = f"?hold={json.load(response)['hold']}" if is_hold else ""
 
 
 def test_odd_ids_and_space_names_come_back_whole(server):

@@ -66,22 +66,6 @@ Result<OpenFile> spool(std::FILE* pipe, const std::string& name) {
   return copy;
 }
 
-}  // namespace
-
-std::string input_name(const std::string& path) {
-  return path == "-" ? "standard input" : printable(path);
-}
-
-Result<std::unique_ptr<ByteSource>> open_input(const std::string& path) {
-  FRESHET_ASSIGN(OpenFile file, open_file(path));
-  struct stat status {};
-  if (path == "-" || fstat(fileno(file.get()), &status) != 0 || !S_ISREG(status.st_mode)) {
-    FRESHET_ASSIGN(file, spool(file.get(), input_name(path)));
-  }
-  return std::unique_ptr<ByteSource>(
-      std::make_unique<FileSource>(std::move(file), input_name(path)));
-}
-
 Result<std::string> read_model_file(const std::string& path) {
   // Well past what a model may have, which load_model says with the exact limit.
   constexpr size_t kMostBytes = 16 << 20;
@@ -96,6 +80,22 @@ Result<std::string> read_model_file(const std::string& path) {
   }
   if (std::ferror(file.get()) != 0) return file_error("read", input_name(path));
   return text;
+}
+
+}  // namespace
+
+std::string input_name(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
+Result<std::unique_ptr<ByteSource>> open_input(const std::string& path) {
+  FRESHET_ASSIGN(OpenFile file, open_file(path));
+  struct stat status {};
+  if (path == "-" || fstat(fileno(file.get()), &status) != 0 || !S_ISREG(status.st_mode)) {
+    FRESHET_ASSIGN(file, spool(file.get(), input_name(path)));
+  }
+  return std::unique_ptr<ByteSource>(
+      std::make_unique<FileSource>(std::move(file), input_name(path)));
 }
 
 Result<ModelPtr> load_model_file(const std::string& path) {

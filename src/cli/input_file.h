@@ -15,8 +15,6 @@ Result<std::unique_ptr<ByteSource>> open_input(const std::string& path);
 // The file's name for messages.
 std::string input_name(const std::string& path);
 
-Result<std::string> read_model_file(const std::string& path);
-
 // A mistake in it is told with the file's name.
 Result<ModelPtr> load_model_file(const std::string& path);
 

@@ -40,15 +40,6 @@ Result<LocalOptions> local_options(const ServeOptions& options) {
       .feed_retention = std::chrono::round<Duration>(std::chrono::duration<double>(seconds))};
 }
 
-// Null if no file was named.
-Result<ModelPtr> model_to_apply(const std::string& file) {
-  if (file.empty()) return ModelPtr();
-  FRESHET_ASSIGN(const std::string text, read_model_file(file));
-  Result<ModelPtr> model = load_model(text);
-  if (!model.ok()) return model.error().at(input_name(file));
-  return model;
-}
-
 Status put_in_force(Router& router, const Model& model, const std::string& file) {
   const auto answer = std::make_shared<std::promise<Result<ModelAnswer>>>();
   auto answered = answer->get_future();
@@ -67,7 +58,10 @@ Status serve(const ServeOptions& options) {
   FRESHET_ASSIGN(const LocalOptions local, local_options(options));
   const Result<ListenAddress> address = parse_listen_address(options.http);
   if (!address.ok()) return address.error().at("--http");
-  FRESHET_ASSIGN(const ModelPtr model, model_to_apply(options.model_file));
+  ModelPtr model;
+  if (!options.model_file.empty()) {
+    FRESHET_ASSIGN(model, load_model_file(options.model_file));
+  }
   FRESHET_ASSIGN(const auto server, HttpServer::listen(*address, limits_for_this_process()));
 
   // A closed log pipe or a limit on file size must fail one write, not end the process.

@@ -1,5 +1,6 @@
 # Makes the current folder one library, freshet_NAME, and its *_test.cc files one test program,
-# NAME_test. Helpers for tests, in testing/, become freshet_NAME_testing.
+# NAME_test. Helpers for tests, in testing/, become freshet_NAME_testing. Tests and helpers are
+# compiled several files at a time, since most of the work is in headers that they share.
 #
 #   freshet_library(NAME [USES libraries...] [PRIVATE libraries...] [TEST_USES libraries...])
 function(freshet_library name)
@@ -13,6 +14,7 @@ function(freshet_library name)
   file(GLOB helpers CONFIGURE_DEPENDS testing/*.cc)
   if(BUILD_TESTING AND helpers)
     add_library(freshet_${name}_testing STATIC ${helpers})
+    set_target_properties(freshet_${name}_testing PROPERTIES UNITY_BUILD ON)
     target_link_libraries(freshet_${name}_testing PUBLIC freshet_${name} GTest::gmock ${arg_TEST_USES})
     list(APPEND arg_TEST_USES freshet_${name}_testing)
   endif()
@@ -26,6 +28,7 @@ function(freshet_tests name)
     return()
   endif()
   add_executable(${name}_test ${tests})
+  set_target_properties(${name}_test PROPERTIES UNITY_BUILD ON)
   target_link_libraries(${name}_test PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
   # Test bodies take far longer to optimise than to run.
   target_compile_options(${name}_test PRIVATE -O0)

@@ -48,18 +48,26 @@ def parsing_flags(command: str) -> list[str]:
     return [word for word in words if word.startswith(("-I", "-isystem", "-D", "-std="))]
 
 
+def sources_in(compiled: Path, build: Path) -> list[Path]:
+    """Our files behind one run of the compiler, which may be on a unity file that CMake wrote."""
+    files = [compiled]
+    if compiled.is_relative_to(build) and compiled.parent.name == "Unity":
+        files = [Path(name).resolve()
+                 for name in re.findall('#include "(.+)"', compiled.read_text())]
+    return [file for file in files if not file.is_relative_to(build)]
+
+
 def read_units(build: Path) -> list[Unit]:
     units: dict[tuple[Path, bool], Unit] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
-        if file.is_relative_to(build):
-            continue
-        path = file.relative_to(ROOT)
-        folder = path.parent.parent if path.parent.name == "testing" else path.parent
-        unit = units.setdefault((folder, is_test(path)), Unit(folder, is_test(path)))
-        if file not in unit.files:
-            unit.files.append(file)
-        unit.flags += [flag for flag in parsing_flags(entry["command"]) if flag not in unit.flags]
+        flags = parsing_flags(entry["command"])
+        for file in sources_in(Path(entry["file"]).resolve(), build):
+            path = file.relative_to(ROOT)
+            folder = path.parent.parent if path.parent.name == "testing" else path.parent
+            unit = units.setdefault((folder, is_test(path)), Unit(folder, is_test(path)))
+            if file not in unit.files:
+                unit.files.append(file)
+            unit.flags += [flag for flag in flags if flag not in unit.flags]
     return list(units.values())
 
 

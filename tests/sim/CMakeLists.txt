@@ -1,5 +1,6 @@
 if(BUILD_TESTING)
   add_library(freshet_sim STATIC feed_mirror.cc script.cc script_run.cc)
+  set_target_properties(freshet_sim PROPERTIES UNITY_BUILD ON)
   target_include_directories(freshet_sim PUBLIC ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(freshet_sim PUBLIC freshet_shard_testing)
   freshet_tests(sim freshet_sim)

@@ -47,8 +47,7 @@ class BatchApplier {
     if (action.verb == Verb::kDelete) {
       graph_.erase(node);
     } else if (action.verb == Verb::kDeclared) {
-      FRESHET_TRY(
-          run_declared_action(graph_, node, action.name, action.fields.in(batch_.assignments)));
+      FRESHET_TRY(declared_.run(node, action.name, action.fields.in(batch_.assignments)));
     } else {
       for (const Assignment& assignment : action.fields.in(batch_.assignments)) {
         FRESHET_TRY(set_field(node, assignment));
@@ -234,6 +233,7 @@ class BatchApplier {
   const Model& model_;
   std::string_view space_;
   const Batch& batch_;
+  DeclaredActions declared_{graph_};
   size_t index_ = 0;
   boost::unordered_flat_map<uint64_t, Promise> promises_;
   std::vector<Row> added_;

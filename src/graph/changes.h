@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "base/scratch.h"
 #include "graph/refs.h"
 #include "graph/stale_links.h"
 #include "model/action.h"
@@ -41,10 +42,10 @@ struct Changes {
   std::vector<StaleLinks::Change> stale;
 
   void clear() {
-    nodes.clear();
-    numbers.clear();
-    unlinked.clear();
-    linked.clear();
+    recycle(nodes);
+    recycle(numbers);
+    recycle(unlinked);
+    recycle(linked);
     ended.clear();
     began.clear();
     disturbed.clear();

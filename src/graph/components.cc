@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/scratch.h"
+
 namespace freshet {
 
 Rank ComponentRanker::rank_from(CellRef start, size_t& work) {
@@ -27,6 +29,8 @@ Rank ComponentRanker::rank_from(CellRef start, size_t& work) {
       account(path_.back(), cell);
     }
   }
+  recycle(open_);
+  recycle(path_);
   return highest;
 }
 

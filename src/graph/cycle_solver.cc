@@ -6,7 +6,8 @@
 namespace freshet {
 namespace {
 
-bool moves(Kind kind, const Datum& from, const Datum& to, double tolerance, double& peak) {
+bool moves(Kind kind, const Datum& from, const Datum& to, double tolerance, uint32_t changes,
+           double& peak) {
   if (!from.ok() || !to.ok() || (kind != Kind::kNumber && kind != Kind::kDecimal)) return true;
   const auto number = [&](const Datum& datum) {
     return kind == Kind::kNumber ? datum.number : static_cast<double>(datum.decimal.units());
@@ -14,8 +15,9 @@ bool moves(Kind kind, const Datum& from, const Datum& to, double tolerance, doub
   const double size = std::max(std::abs(number(from)), std::abs(number(to)));
   const double move = std::abs(number(from) - number(to));
   peak = std::max(peak, size);
-  // Rounding can keep a decimal's last digit swinging for ever.
-  if (kind == Kind::kDecimal && move <= 1) return false;
+  // Rounding can keep a decimal's last digits swinging for ever, the wider the slower it converges.
+  const uint32_t swing = 1 + changes / 10;
+  if (kind == Kind::kDecimal && move <= swing) return false;
   // A value on its way to zero never moves little beside itself, so its peak sets a floor.
   return move > tolerance * std::max(size, tolerance * peak);
 }
@@ -46,7 +48,8 @@ const CycleSolver::Solution& CycleSolver::solve(Cycle& cycle, const LoopLimits& 
   solution_.values.clear();
   solution_.loop.clear();
   solution_.evaluations = 0;
-  if (cycle.arcs.empty()) find_arcs();
+  const bool fresh = cycle.arcs.empty();
+  if (fresh) find_arcs();
 
   const auto size = static_cast<uint32_t>(cycle.members.size());
   members_.assign(size, {});
@@ -54,11 +57,11 @@ const CycleSolver::Solution& CycleSolver::solve(Cycle& cycle, const LoopLimits& 
   for (auto arc = static_cast<uint32_t>(cycle.arcs.size()); arc-- > 0;) {
     members_[cycle.arcs[arc].input].first_arc = arc;
   }
+  if (fresh) find_flow();
   for (uint32_t i = 0; i < size; ++i) {
     const CellRef cell = cycle.members[i];
     members_[i].old = store_.column(cell).value(cell.row);
     write(i, store_.field(cell).initial.datum());
-    worklist_.push_back(i);
   }
 
   iterate();
@@ -68,7 +71,6 @@ const CycleSolver::Solution& CycleSolver::solve(Cycle& cycle, const LoopLimits& 
     if (solution_.loop.empty()) solution_.values.push_back(store_.column(cell).value(cell.row));
     write(i, members_[i].old.datum());
   }
-  worklist_.clear();
   return solution_;
 }
 
@@ -106,25 +108,53 @@ void CycleSolver::write(uint32_t member, const Datum& value) {
   }
 }
 
+// The reverse of the order in which a depth-first walk from the first member finishes with them.
+void CycleSolver::find_flow() {
+  std::vector<uint32_t>& flow = cycle_->flow;
+  auto unfinished = static_cast<uint32_t>(members_.size());
+  flow.assign(unfinished, kNil);
+  std::vector<std::pair<uint32_t, size_t>> path{{0, 0}};  // a member, and its next arc
+  flow[0] = 0;
+  while (!path.empty()) {
+    const uint32_t member = path.back().first;
+    const size_t arc = path.back().second++;
+    if (arc == arcs_from(member).size()) {
+      flow[member] = --unfinished;
+      path.pop_back();
+    } else if (const uint32_t reader = arcs_from(member)[arc].reader; flow[reader] == kNil) {
+      flow[reader] = 0;
+      path.emplace_back(reader, 0);
+    }
+  }
+}
+
 void CycleSolver::iterate() {
-  while (!worklist_.empty()) {
-    const uint32_t i = worklist_.front();
-    worklist_.pop_front();
-    Member& member = members_[i];
-    member.queued = false;
+  for (worklist_.start(cycle_->flow); !worklist_.empty();) {
+    const uint32_t i = worklist_.pop();
     if (!step(i)) continue;
 
+    Member& member = members_[i];
     member.cause = member.woken_by;
-    if (member.changes++ % limits_.changes == 0 && member.changes > 1) {
+    ++member.changes;
+    if (may_be_looping(i)) {
+      busy_above_ = std::min(member.changes, limits_.changes) / 2;
       if (std::vector<uint32_t> causes = cycle_of_causes(i); !causes.empty()) {
         return name_loop(std::move(causes));
       }
     }
     for (const Cycle::Arc& arc : arcs_from(i)) {
       members_[arc.reader].woken_by = i;
-      if (!std::exchange(members_[arc.reader].queued, true)) worklist_.push_back(arc.reader);
+      worklist_.push(arc.reader);
     }
   }
+}
+
+// A value that grows fast enough leaves its range before the limit, and would then rest in error.
+bool CycleSolver::may_be_looping(uint32_t member) const {
+  const uint32_t changes = members_[member].changes;
+  const State state = store_.cell(cycle_->members[member]).state;
+  const bool burst = state == State::kOverflow || state == State::kTextTooLong;
+  return (burst && changes > 2) || (changes > 1 && (changes - 1) % limits_.changes == 0);
 }
 
 // Computes the member again, and says whether it moved enough to wake its readers.
@@ -134,8 +164,8 @@ bool CycleSolver::step(uint32_t member) {
   const Datum& next = wiring_.of(cell).evaluator->evaluate(cell, store_.cell(cell), wide_);
   ++solution_.evaluations;
   if (column.holds(cell.row, next)) return false;
-  const bool moved =
-      moves(column.kind(), column.get(cell.row), next, limits_.tolerance, members_[member].peak);
+  const bool moved = moves(column.kind(), column.get(cell.row), next, limits_.tolerance,
+                           members_[member].changes, members_[member].peak);
   write(member, next);
   return moved;
 }

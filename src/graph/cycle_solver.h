@@ -1,10 +1,10 @@
 #pragma once
 
-#include <deque>
 #include <vector>
 
 #include "graph/cycles.h"
 #include "graph/wiring.h"
+#include "graph/worklist.h"
 
 namespace freshet {
 
@@ -36,15 +36,16 @@ class CycleSolver {
     uint32_t woken_by = kNil;  // the input that changed last
     uint32_t cause = kNil;     // the input that last changed it
     double peak = 0;           // its greatest size so far
-    bool queued = true;
   };
 
   void find_arcs();
+  void find_flow();
   std::span<const Cycle::Arc> arcs_from(uint32_t member) const;
   void write(uint32_t member, const Datum& value);
   void iterate();
   bool step(uint32_t member);
-  bool is_busy(uint32_t member) const { return members_[member].changes > limits_.changes / 2; }
+  bool may_be_looping(uint32_t member) const;
+  bool is_busy(uint32_t member) const { return members_[member].changes > busy_above_; }
   std::vector<uint32_t> cycle_of_causes(uint32_t from) const;
   void name_loop(std::vector<uint32_t> causes);
 
@@ -57,7 +58,8 @@ class CycleSolver {
   Cycle* cycle_ = nullptr;
   LoopLimits limits_;
   std::vector<Member> members_;
-  std::deque<uint32_t> worklist_;
+  Worklist worklist_;
+  uint32_t busy_above_ = 0;  // changes
   Solution solution_;
 };
 

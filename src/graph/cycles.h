@@ -22,7 +22,8 @@ struct Cycle {
   std::vector<CellRef> members;  // by id, then by the field's name
   // By input, then by reader. The solver fills it; it is emptied when it no longer holds.
   std::vector<Arc> arcs;
-  bool failed = false;  // its last solving, with these members and arcs, did not converge
+  std::vector<uint32_t> flow;  // filled with the arcs: see Worklist
+  bool failed = false;         // its last solving, with these members and arcs, did not converge
 };
 
 // The cycle of each cell that is marked kCyclic.

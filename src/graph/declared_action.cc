@@ -1,5 +1,7 @@
 #include "graph/declared_action.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 
 namespace freshet {
@@ -24,10 +26,22 @@ Result<std::vector<Datum>> read_payload(const DeclaredAction& action,
   return payload;
 }
 
-Result<Value> compute(const Graph& graph, NodeRef node, const Formula& formula,
-                      std::span<const Datum> payload) {
-  Evaluator evaluator(graph.store(), node.type, formula.expr);
-  const Datum value = evaluator.evaluate(node.row, payload);
+bool reads_derived_field(const Store& store, TypeId type, const Program& program) {
+  return std::any_of(program.inputs.begin(), program.inputs.end(), [&](const Input& input) {
+    if (input.from == Input::From::kLink) return false;
+    const TypeId owner = input.from == Input::From::kOwn ? type : store.link(type, input.link).to;
+    return store.field({owner, input.field}).formula.has_value();
+  });
+}
+
+}  // namespace
+
+Result<Value> DeclaredActions::compute(NodeRef node, const Formula& formula,
+                                       std::span<const Datum> payload) {
+  Evaluator& evaluator =
+      evaluators_.try_emplace(&formula, graph_.store(), node.type, formula.expr).first->second;
+  if (reads_derived_field(graph_.store(), node.type, evaluator.program())) graph_.settle();
+  const Datum& value = evaluator.evaluate(node.row, payload);
   if (is_error(value.state)) {
     return fail(ErrorKind::kUnfit, "{} is in error: {}", quote(formula.text),
                 describe(value.state));
@@ -35,11 +49,9 @@ Result<Value> compute(const Graph& graph, NodeRef node, const Formula& formula,
   return Value(formula.expr.kind, value);
 }
 
-}  // namespace
-
-Status run_declared_action(Graph& graph, NodeRef node, std::string_view name,
-                           std::span<const Assignment> given) {
-  const Type& type = graph.model().types[node.type];
+Status DeclaredActions::run(NodeRef node, std::string_view name,
+                            std::span<const Assignment> given) {
+  const Type& type = graph_.model().types[node.type];
   const std::optional<uint16_t> found = index_of(type.actions, name);
   if (!found) {
     std::vector<std::string_view> names{"create", "update", "put", "link", "unlink", "delete"};
@@ -51,9 +63,8 @@ Status run_declared_action(Graph& graph, NodeRef node, std::string_view name,
   Arena arena;
   FRESHET_ASSIGN(const std::vector<Datum> payload, read_payload(action, given, arena));
 
-  graph.settle();
   if (action.require) {
-    FRESHET_ASSIGN(const Value holds, compute(graph, node, *action.require, payload));
+    FRESHET_ASSIGN(const Value holds, compute(node, *action.require, payload));
     if (!holds.datum().is_true()) {
       return fail(ErrorKind::kUnfit, "{} requires {}, which does not hold", action.name,
                   action.require->text);
@@ -61,7 +72,7 @@ Status run_declared_action(Graph& graph, NodeRef node, std::string_view name,
   }
   std::vector<Value> values;
   for (const DeclaredAction::Setting& setting : action.set) {
-    FRESHET_ASSIGN(Value value, compute(graph, node, setting.value, payload));
+    FRESHET_ASSIGN(Value value, compute(node, setting.value, payload));
     const Field& field = type.fields[setting.field];
     if (field.kind == Kind::kChoice) {
       const Result<Datum> option =
@@ -71,7 +82,7 @@ Status run_declared_action(Graph& graph, NodeRef node, std::string_view name,
     values.push_back(std::move(value));
   }
   for (size_t i = 0; i < values.size(); ++i) {
-    graph.set({node.type, action.set[i].field, node.row}, values[i].datum());
+    graph_.set({node.type, action.set[i].field, node.row}, values[i].datum());
   }
   return {};
 }

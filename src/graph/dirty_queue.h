@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "base/scratch.h"
 #include "graph/column.h"
 #include "graph/refs.h"
 
@@ -19,7 +20,7 @@ class DirtyQueue {
     lowest_ = lowest;
     const auto span = static_cast<size_t>(int64_t{highest} - lowest + 1);
     if (heads_.size() < span) heads_.resize(span, kNil);
-    entries_.clear();
+    recycle(entries_);
   }
 
   void push(CellRef cell, Rank rank) {

@@ -2,6 +2,7 @@
 
 #include <boost/range/adaptor/reversed.hpp>
 
+#include "base/scratch.h"
 #include "graph/staleness.h"
 
 namespace freshet {
@@ -110,6 +111,7 @@ void Graph::commit() {
     if (change.input) info.input_version = change.version;
   }
   for (const StaleLinks::Change& change : changes_.stale) stale_.put(change.key, change.entry);
+  changes_.clear();
   blocks_.commit();
   for (const UndoLog::Node& node : undo_.nodes()) {
     if (node.deleted) spent_nodes_.push_back(node.node);
@@ -173,8 +175,8 @@ void Graph::release_leftovers() {
     propagator_->releasing(node);
     store_.release(node);
   }
-  spent_edges_.clear();
-  spent_nodes_.clear();
+  recycle(spent_edges_);
+  recycle(spent_nodes_);
 }
 
 }  // namespace freshet

@@ -45,7 +45,8 @@ class Graph {
 
   // Runs a wave, so that every formula that is not blocked is right.
   void settle() { propagator_->run_wave(rules_); }
-  // Settles, and gives the net changes, numbered on from `last`. They hold until the next edit.
+  // Settles, and gives the net changes, numbered on from `last`. They hold until the transaction
+  // ends.
   const Changes& seal(Version& last);
   // After `seal`: the version that the node will have, or 0 if it is deleted.
   Version sealed_version(NodeRef node) const;

@@ -100,17 +100,49 @@ TEST(Wave, AnErrorNamesItsSourceAndSparesAnUntakenBranch) {
   EXPECT_EQ(rig.node("b").errors.at(0).message, "division by zero (from a.q)");
 }
 
-TEST(Cycle, ALongRingIsNoLoopHoweverOftenItsFieldsChange) {
-  Rig rig(model_with("v = 'max(own, max(from.v))'"));
-  rig.graph().rules().limits.changes = 10;
-  PlainBatch ring;
-  // Each value runs against the order of the ids, one step a pass.
-  for (int i = 100; i < 200; ++i)
-    ring.push_back(reading(numbered(i), std::to_string(i), {numbered(i == 199 ? 100 : i + 1)}));
-  rig.apply(ring);
-  EXPECT_TRUE(rig.changes().began.empty());
-  EXPECT_EQ(rig.value("n100", "v"), "199");
-  EXPECT_GT(rig.evaluations(), 100 * 40);
+TEST(Cycle, AValueCrossesALongRingOrTwoWayChainInAFewPasses) {
+  constexpr int kLength = 3000;
+  for (const std::string formula :
+       {"max(own, max(from.v))", "max(own, max(from.v), max(readers.v))"}) {
+    for (const int slope : {1, -1}) {
+      Rig rig(model_with("v = '" + formula + "'"));
+      PlainBatch nodes;
+      for (int i = 0; i < kLength; ++i) {
+        const bool open_end = i == kLength - 1 && formula.ends_with("readers.v))");
+        nodes.push_back(reading(numbered(kLength + i), std::to_string(slope * i),
+                                {numbered(kLength + (i + 1) % kLength)}));
+        if (open_end) nodes.back().links.clear();
+      }
+      rig.apply(nodes);
+      EXPECT_EQ(rig.value(numbered(kLength + 7), "v"),
+                std::to_string(std::max(slope * (kLength - 1), 0)));
+      EXPECT_LT(rig.evaluations(), 6 * kLength);
+    }
+  }
+}
+
+TEST(Cycle, OneThatOverflowsBeforeTheLimitIsALoopToo) {
+  for (const std::string own : {"'number'", "'integer'", "'decimal'"}) {
+    Rig rig(model_with("v = 'own + 1000 * sum(from.v)'", own));
+    rig.apply({reading("a", "1", {"b"}), reading("b", "1", {"a"})});
+    EXPECT_THAT(named_loop(rig), ElementsAre("a.v", "b.v")) << own;
+  }
+  Rig rig(model_with("v = 'max(own * own, max(from.v))'"));
+  rig.apply({reading("a", "1e200", {"b"}), reading("b", "1", {"a"})});
+  EXPECT_EQ(rig.value("b", "v"), describe(State::kOverflow))
+      << "an overflow that only passes through";
+}
+
+TEST(Cycle, RoundingDoesNotKeepADecimalFromConverging) {
+  for (const double factor : {0.6, 0.8, 0.95}) {
+    Rig rig(model_with(fmt::format("v = {{ formula = '{} * (own - v)', start = 0 }}", factor),
+                       "'decimal'"));
+    for (int cents = 1; cents < 200; ++cents) {
+      rig.apply({reading("a", fmt::format("{}e-2", cents), {})});
+      ASSERT_TRUE(rig.changes().began.empty()) << factor << " " << cents;
+      EXPECT_NEAR(std::stod(rig.value("a", "v")), factor * cents / 100 / (1 + factor), 1e-10);
+    }
+  }
 }
 
 TEST(Cycle, ALoopIsNamedWholeAndWithoutWhatHangsOffIt) {

@@ -10,6 +10,9 @@ namespace {
 // A page ends early once it holds about this much, so that no listing takes unbounded memory.
 constexpr size_t kPageBytes = 64 << 20;
 
+// Text is ordered by its start, so that a cursor fits in a URL.
+constexpr size_t kOrderedTextBytes = 256;
+
 size_t rough_bytes(const NodeView& node) {
   const auto of_values = [](const std::vector<Value>& values) {
     size_t bytes = values.size() * sizeof(Value);
@@ -37,7 +40,7 @@ class Listing {
     FRESHET_TRY(prepare());
     for (size_t type = 0; type < graph_.model().types.size(); ++type) {
       if (type_ && type != *type_) continue;
-      if (order_ != nullptr) {
+      if (order_ != nullptr || descending_) {
         gather_all(static_cast<TypeId>(type));
       } else {
         gather_by_id(static_cast<TypeId>(type));
@@ -83,9 +86,9 @@ class Listing {
 
   Status prepare_order(TypeId type) {
     std::string_view name = query_.order;
-    if (name.empty() || name == "id") return {};
     descending_ = name.starts_with('-');
     name.remove_prefix(descending_ ? 1 : 0);
+    if (query_.order.empty() || name == "id") return {};
     const Result<FieldId> field = find_field(graph_.model().types[type], name);
     if (!field.ok()) return field.error().at("order");
     order_ = &store_.table(type).columns[*field];
@@ -93,11 +96,15 @@ class Listing {
   }
 
   Place place(NodeRef node) const {
-    return {order_ != nullptr ? order_->get(node.row) : Datum{}, store_.info(node).id};
+    Datum key = order_ != nullptr ? order_->get(node.row) : Datum{};
+    if (key.ok() && holds_text(order_->kind()))
+      key = Datum::of_text(key.text().substr(0, kOrderedTextBytes));
+    return {key, store_.info(node).id};
   }
 
   // Nodes without a value come last either way, and ids break ties.
   bool before(const Place& a, const Place& b) const {
+    if (order_ == nullptr) return descending_ ? a.id > b.id : a.id < b.id;
     if (a.key.ok() != b.key.ok()) return a.key.ok();
     if (!a.key.ok() || same(order_->kind(), a.key, b.key)) return a.id < b.id;
     return less(order_->kind(), a.key, b.key) != descending_;
@@ -130,7 +137,7 @@ class Listing {
 
   ListAnswer page() {
     const size_t most = std::min(query_.limit, found_.size());
-    if (order_ != nullptr || !type_) {
+    if (order_ != nullptr || descending_ || !type_) {
       std::partial_sort(found_.begin(), found_.begin() + static_cast<ptrdiff_t>(most), found_.end(),
                         [&](NodeRef a, NodeRef b) { return before(place(a), place(b)); });
     }
@@ -142,8 +149,9 @@ class Listing {
     }
     if (!page.nodes.empty() && page.nodes.size() < found_.size()) {
       const NodeRef last = found_[page.nodes.size() - 1];
-      page.next = write_cursor(
-          {page.nodes.back().id, order_ != nullptr ? order_->value(last.row) : Value()});
+      page.next =
+          write_cursor({page.nodes.back().id,
+                        order_ != nullptr ? Value(order_->kind(), place(last).key) : Value()});
     }
     return page;
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/scratch.h"
+
 namespace freshet {
 namespace {
 
@@ -102,7 +104,7 @@ void Order::repair_changes(std::vector<CellRef>& disturbed) {
     if (!store_.is_attached(edge)) continue;
     dependencies_of(edge, [&](const Dependency& dependency) { unmet_.push_back(dependency); });
   }
-  new_edges_.clear();
+  recycle(new_edges_);
 
   // Meeting one dependency may add others.
   size_t met = 0;
@@ -111,7 +113,7 @@ void Order::repair_changes(std::vector<CellRef>& disturbed) {
   const bool sparse = static_cast<size_t>(highest_ - lowest_) > 2 * size + 64 ||
                       lowest_ < -kRankLimit || highest_ > kRankLimit;
   if (met < unmet_.size() || sparse) rank_all();
-  unmet_.clear();
+  recycle(unmet_);
 }
 
 void Order::satisfy(const Dependency& dependency) {

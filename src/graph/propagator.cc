@@ -1,5 +1,7 @@
 #include "graph/propagator.h"
 
+#include "base/scratch.h"
+
 namespace freshet {
 
 Propagator::Propagator(Store& store, UndoLog& undo, Blocks& blocks, WaveCounts& counts)
@@ -88,7 +90,7 @@ void Propagator::repair_order() {
   for (const CellRef cell : disturbed_) {
     if (!store_.cell(cell).has(Cell::kDirty)) mark(cell);
   }
-  disturbed_.clear();
+  recycle(disturbed_);
 }
 
 void Propagator::run_wave(const WaveRules& rules) {
@@ -103,7 +105,7 @@ void Propagator::run_wave(const WaveRules& rules) {
       blocks_.unblock(ref);
     }
   }
-  marked_.clear();
+  recycle(marked_);
 
   in_wave_ = true;
   while (!queue_.empty()) {
@@ -157,7 +159,7 @@ void Propagator::solve_cycle(CellRef cell, const WaveRules& rules) {
 void Propagator::abandon_wave() {
   repair_order();
   for (const CellRef cell : marked_) store_.cell(cell).clear(Cell::kDirty);
-  marked_.clear();
+  recycle(marked_);
 }
 
 }  // namespace freshet

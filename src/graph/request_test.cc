@@ -56,6 +56,8 @@ spread = "total - min(children.total)"
 payload = { bonus = { type = "integer", default = 0 }, status = { type = "text", default = "done" } }
 require = "status == 'open'"
 set = { approved = "total + payload.bonus", status = "payload.status" }
+[types.n.actions.grow]
+set = { effort = "effort + 1" }
 [types.team.fields]
 name = "text"
 )toml"};
@@ -111,6 +113,21 @@ TEST_F(RequestTest, ADeclaredActionSeesTheEditsBeforeIt) {
       fails_with(rig_.try_apply({approve}), ErrorKind::kUnfit, "requires status == 'open'"));
 }
 
+TEST_F(RequestTest, DeclaredActionsThatReadNoFormulaShareOneWave) {
+  rig_.apply(PlainBatch(100, {.verb = Verb::kDeclared, .node = "b", .name = "grow"}));
+  EXPECT_EQ(rig_.value("a", "total"), "107");
+  EXPECT_EQ(rig_.evaluations(), 4);
+}
+
+TEST_F(RequestTest, ACursorStaysShortHoweverLongTheText) {
+  const std::string long_text = '"' + std::string(20'000, 'x');
+  rig_.apply({{Verb::kPut, "bb", "team", {{"name", long_text + "b\""}}},
+              {Verb::kPut, "cc", "team", {{"name", long_text + "a\""}}}});
+  const ListQuery query{.type = "team", .order = "name", .limit = 1};
+  EXPECT_LT(must(answer(rig_.graph(), query)).next.size(), 1000);
+  EXPECT_EQ(pages(query), "bb|cc|");
+}
+
 TEST_F(RequestTest, TheInputVersionMovesOnlyWithEnteredFieldsAndOwnLinks) {
   const NodeView before = rig_.node("a");
   rig_.apply({link_nodes("a", "children", "d"), put_node("b", {{"effort", "9"}})});
@@ -125,6 +142,7 @@ TEST_F(RequestTest, ListingsPageByIdOrByAField) {
   EXPECT_EQ(pages({.type = "n", .where = "parent.total > 2 * total", .limit = 1}), "b|c|");
   EXPECT_EQ(pages({.type = "n", .order = "effort", .limit = 2}), "b a|c d|");
   EXPECT_EQ(pages({.type = "n", .order = "-effort", .limit = 1}), "a|c|b|d|");
+  EXPECT_EQ(pages({.type = "n", .order = "-id", .limit = 3}), "d c b|a|");
 }
 
 TEST_F(RequestTest, ACursorOutlastsItsNode) {

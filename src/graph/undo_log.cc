@@ -1,5 +1,7 @@
 #include "graph/undo_log.h"
 
+#include "base/scratch.h"
+
 namespace freshet {
 
 // What is new has nothing to put back, so its cells count as saved from the start.
@@ -117,10 +119,10 @@ void UndoLog::clear() {
   };
   for (const EdgeStep& step : edge_steps_) unmark(step.edge);
   for (const EdgeWrite& write : edge_writes_) unmark(write.edge);
-  nodes_.clear();
-  notes_.clear();
-  edge_writes_.clear();
-  edge_steps_.clear();
+  recycle(nodes_);
+  recycle(notes_);
+  recycle(edge_writes_);
+  recycle(edge_steps_);
   text_.clear();
 }
 

@@ -3,7 +3,7 @@
 #include <boost/range/adaptor/reversed.hpp>
 
 #include <cmath>
-#include <deque>
+#include <iterator>
 
 namespace freshet {
 namespace {
@@ -86,38 +86,52 @@ class Recomputation {
   }
 
   bool converges(const std::set<PlainCell>& cycle) {
+    Arcs inside;
+    for (const PlainCell& cell : cycle) {
+      std::set_intersection(readers_[cell].begin(), readers_[cell].end(), cycle.begin(),
+                            cycle.end(), std::inserter(inside[cell], inside[cell].end()));
+    }
+    std::set<PlainCell> seen;
+    std::vector<PlainCell> flow;
+    visit_after(*cycle.begin(), inside, seen, flow);
+
     Members members;
-    for (std::deque<PlainCell> work(cycle.begin(), cycle.end()); !work.empty();) {
-      const PlainCell cell = work.front();
-      work.pop_front();
-      Progress& progress = members[cell];
-      const Value next = compute(cell);
-      if (!moved(std::exchange(value(cell), next), next, progress.peak)) continue;
-      progress.cause = progress.woken_by;
-      ++progress.changes;
-      if (progress.changes > 1 && progress.changes % limits_.changes == 1 &&
-          goes_round(cell, members)) {
-        return false;
+    std::set<PlainCell> woken = cycle;
+    for (std::vector<PlainCell> pass(cycle.begin(), cycle.end()); !woken.empty(); pass = flow) {
+      for (const PlainCell& cell : pass) {
+        if (woken.erase(cell) == 0 || !step(cell, members[cell])) continue;
+        if (goes_round(cell, members)) return false;
+        for (const PlainCell& reader : inside[cell]) {
+          members[reader].woken_by = cell;
+          woken.insert(reader);
+        }
       }
-      for (const PlainCell& reader : readers_[cell]) {
-        if (!cycle.contains(reader)) continue;
-        members[reader].woken_by = cell;
-        if (std::find(work.begin(), work.end(), reader) == work.end()) work.push_back(reader);
-      }
+      std::reverse(flow.begin(), flow.end());
     }
     return true;
   }
 
-  bool goes_round(PlainCell cell, Members& members) const {
+  bool step(const PlainCell& cell, Progress& progress) {
+    const Value next = compute(cell);
+    if (!moved(std::exchange(value(cell), next), next, progress)) return false;
+    progress.cause = progress.woken_by;
+    ++progress.changes;
+    return true;
+  }
+
+  bool goes_round(PlainCell cell, Members& members) {
+    const uint32_t changes = members[cell].changes;
+    const bool burst = changes > 2 && value(cell).state() == State::kOverflow;
+    if (!burst && (changes == 1 || changes % limits_.changes != 1)) return false;
     for (std::set<PlainCell> seen; seen.insert(cell).second;) {
       const std::optional<PlainCell> cause = members[cell].cause;
-      if (!cause || members[*cause].changes <= limits_.changes / 2) return false;
+      if (!cause || members[*cause].changes <= std::min(changes, limits_.changes) / 2) return false;
       cell = *cause;
     }
     return true;
   }
 
-  bool moved(const Value& from, const Value& to, double& peak) const {
+  bool moved(const Value& from, const Value& to, Progress& progress) const {
     if (from == to) return false;
     const bool decimal = to.kind() == Kind::kDecimal;
     if (from.state() != State::kOk || to.state() != State::kOk ||
@@ -127,9 +141,10 @@ class Recomputation {
     const double a =
         decimal ? static_cast<double>(from.datum().decimal.units()) : from.datum().number;
     const double b = decimal ? static_cast<double>(to.datum().decimal.units()) : to.datum().number;
-    peak = std::max({peak, std::abs(a), std::abs(b)});
-    const double size = std::max({std::abs(a), std::abs(b), limits_.tolerance * peak});
-    return std::abs(a - b) > std::max(limits_.tolerance * size, decimal ? 1.0 : 0.0);
+    progress.peak = std::max({progress.peak, std::abs(a), std::abs(b)});
+    const double size = std::max({std::abs(a), std::abs(b), limits_.tolerance * progress.peak});
+    const uint32_t swing = decimal ? 1 + progress.changes / 10 : 0;
+    return std::abs(a - b) > std::max<double>(limits_.tolerance * size, swing);
   }
 
   PlainGraph& graph_;

@@ -163,7 +163,8 @@ class LocalRouter final : public Router {
     return waited.get();
   }
 
-  // Every shard pauses writes and checks its data, the catalog commits, and every shard switches.
+  // Every shard pauses writes, checks its data and computes the model; the catalog commits; and
+  // every shard writes its switch.
   Result<ModelAnswer> change_model(const std::string& text, bool force) {
     FRESHET_ASSIGN(const ModelPtr model, load_model(text));
     const NumberedModel current = folder_->catalog().model;
@@ -173,6 +174,12 @@ class LocalRouter final : public Router {
     Status status = ask_all([model, force](Shard& shard, Time, const Reply<ModelAnswer>& reply) {
       shard.prepare_model(*model, force, reply);
     });
+    if (status.ok()) {
+      status = ask_all([next](Shard& shard, Time now, const Reply<ModelAnswer>& reply) {
+        const Status tried = shard.try_model(next, now);
+        reply(tried.ok() ? Result<ModelAnswer>(ModelAnswer{}) : tried.error());
+      });
+    }
     if (status.ok()) status = folder_->commit({shards_.size(), next});
     if (folder_->catalog().model.number != next.number) {
       post_to_all([](Shard& shard, Time now) { shard.resume(now); });

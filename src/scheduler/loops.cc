@@ -12,7 +12,9 @@ void add_traces(std::vector<TraceId>& traces, std::vector<TraceId> more) {
     traces = std::move(more);
     return;
   }
+  const bool all_later = more.empty() || more.front() > traces.back();
   const auto middle = traces.insert(traces.end(), more.begin(), more.end());
+  if (all_later) return;
   std::inplace_merge(traces.begin(), middle, traces.end());
   traces.erase(std::unique(traces.begin(), traces.end()), traces.end());
 }
@@ -43,6 +45,13 @@ void Loops::apply(LoopNews news, TraceId trace) {
   for (const LoopNews::Began& began : news.began) {
     for (const LoopId id : began.replaces) ++heirs[id];
   }
+  // What a solved loop held back has flowed on in this wave, and may be what any other now holds.
+  std::vector<TraceId> carried;
+  for (const LoopId id : news.ended) {
+    if (!heirs.contains(id)) add_traces(carried, std::move(loops_[id].traces));
+  }
+  if (trace != 0) carried.push_back(trace);
+
   for (LoopNews::Began& began : news.began) {
     Loop& loop = began.loop;
     for (const LoopId id : began.replaces) {
@@ -53,13 +62,13 @@ void Loops::apply(LoopNews news, TraceId trace) {
         add_traces(loop.traces, waiting);
       }
     }
-    if (trace != 0) loop.traces.push_back(trace);
+    add_traces(loop.traces, carried);
     loops_[loop.id] = std::move(loop);
   }
   for (const LoopId id : news.ended) loops_.erase(id);
   for (const LoopId id : news.disturbed) {
     loops_[id].disturbed = true;
-    loops_[id].traces.push_back(trace);
+    add_traces(loops_[id].traces, carried);
   }
 }
 

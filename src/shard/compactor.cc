@@ -4,6 +4,12 @@
 
 namespace freshet {
 
+Compactor::Compactor(const ShardOptions& options, const Recovered& recovered, Time now)
+    : options_(options),
+      snapshot_bytes_(recovered.snapshot_bytes),
+      bytes_since_(recovered.bytes_since),
+      cuts_{{recovered.snapshot, now + options.feed_retention}} {}
+
 void Compactor::round_written(size_t bytes) {
   bytes_since_ += bytes;
   if (snapshot_) owed_ += bytes;
@@ -38,7 +44,7 @@ Result<std::optional<Frame>> Compactor::advance(const ShardState& state, Journal
   }
   cut_.end = frame.parts.back().end;
   if (frame.kind == FrameKind::kSnapshotEnd) {
-    cuts_.push_back(cut_);
+    cuts_.emplace_back(cut_, std::nullopt);
     snapshot_bytes_ = written_;
     bytes_since_ -= bytes_before_;
     snapshot_.reset();
@@ -48,18 +54,18 @@ Result<std::optional<Frame>> Compactor::advance(const ShardState& state, Journal
 
 bool Compactor::trim(Journal& journal, Feed& feed, Position durable, Time now) {
   if (cuts_.empty()) return false;
-  const bool completed = !cuts_.back().due && durable >= cuts_.back().end;
-  if (completed) cuts_.back().due = now + options_.feed_retention;
-  for (; !cuts_.empty() && cuts_.front().due.value_or(Time::max()) <= now; cuts_.pop_front()) {
-    feed.trim(cuts_.front().begin, cuts_.front().last_version);
-    journal.trim(cuts_.front().begin);
+  const bool completed = !cuts_.back().second && durable >= cuts_.back().first.end;
+  if (completed) cuts_.back().second = now + options_.feed_retention;
+  for (; !cuts_.empty() && cuts_.front().second.value_or(Time::max()) <= now; cuts_.pop_front()) {
+    feed.trim(cuts_.front().first.begin, cuts_.front().first.last_version);
+    journal.trim(cuts_.front().first.begin);
   }
   return completed;
 }
 
 Time Compactor::next_due() const {
   return std::min(paused_until_.value_or(Time::max()),
-                  cuts_.empty() ? Time::max() : cuts_.front().due.value_or(Time::max()));
+                  cuts_.empty() ? Time::max() : cuts_.front().second.value_or(Time::max()));
 }
 
 }  // namespace freshet

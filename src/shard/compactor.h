@@ -3,8 +3,8 @@
 #include <deque>
 #include <optional>
 
-#include "shard/feed.h"
 #include "shard/options.h"
+#include "shard/recovery.h"
 #include "shard/snapshot.h"
 
 namespace freshet {
@@ -13,8 +13,7 @@ namespace freshet {
 // trims what they replace.
 class Compactor {
  public:
-  Compactor(const ShardOptions& options, size_t snapshot_bytes, size_t bytes_since)
-      : options_(options), snapshot_bytes_(snapshot_bytes), bytes_since_(bytes_since) {}
+  Compactor(const ShardOptions& options, const Recovered& recovered, Time now);
 
   void round_written(size_t bytes);
   void model_changed() { snapshot_.reset(); }
@@ -29,13 +28,6 @@ class Compactor {
   Time next_due() const;
 
  private:
-  struct Cut {
-    Position begin = 0;
-    Version last_version = 0;
-    Position end = 0;
-    std::optional<Time> due;  // set once the end is durable
-  };
-
   const ShardOptions& options_;
   size_t snapshot_bytes_;
   size_t bytes_since_;  // of rounds, since the last whole snapshot began
@@ -46,7 +38,8 @@ class Compactor {
   size_t bytes_before_ = 0;  // bytes_since_ when it began
   size_t owed_ = 0;          // rounds' bytes since its last chunk, which the next must match
   std::optional<Time> paused_until_;
-  std::deque<Cut> cuts_;
+  // Whole snapshots, each with the time to trim up to it once its end is durable.
+  std::deque<std::pair<Cut, std::optional<Time>>> cuts_;
 };
 
 }  // namespace freshet

@@ -5,11 +5,18 @@
 
 namespace freshet {
 
+// Where a snapshot lies in the journal.
+struct Cut {
+  Position begin = 0;
+  Version last_version = 0;  // when it began
+  Position end = 0;
+};
+
 struct Recovered {
   ShardState state;
   Feed feed;
   Position end = 0;
-  Position snapshot_begin = 0;  // nothing before it is needed
+  Cut snapshot;  // the last whole one; only the feed reads what lies before it
   size_t snapshot_bytes = 0;
   size_t bytes_since = 0;  // of all else from there on
 };

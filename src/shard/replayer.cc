@@ -1,5 +1,6 @@
 #include "shard/replayer.h"
 
+#include "base/bytes.h"
 #include "base/text.h"
 #include "graph/migration.h"
 
@@ -8,6 +9,15 @@ namespace freshet {
 Status Replayer::replay(const Part& part) {
   state_.last_version = std::max(state_.last_version, part.last_version);
   return read_entries(part.entries, *this);
+}
+
+Status Replayer::skip(const Part& part) {
+  const bool has_model = part.entries.starts_with(static_cast<char>(EntryTag::kModel));
+  if (!has_model) return {};
+
+  ByteReader reader(std::string_view(part.entries).substr(1));
+  const uint64_t number = reader.varint();
+  return on_model(number, reader.text());
 }
 
 Replayer::BareSpace& Replayer::space() {
@@ -108,6 +118,7 @@ Result<ShardState> Replayer::finish(WaveCounts& counts) && {
     Space& whole = state_.spaces[name];
     whole.graph = std::make_unique<Graph>(std::move(bare.store), std::move(bare.stale), counts);
     whole.loops = std::move(bare.loops);
+    whole.last_change = state_.last_version;
     for (const auto& [id, loop] : whole.loops.all()) {
       const std::optional<CellRef> cell = first_cell(loop, whole.graph->store());
       if (!cell)
@@ -115,6 +126,7 @@ Result<ShardState> Replayer::finish(WaveCounts& counts) && {
       whole.graph->restore_loop(id, *cell);
     }
   }
+  state_.last_emptied = state_.last_version;
   return std::move(state_);
 }
 

@@ -11,6 +11,8 @@ namespace freshet {
 class Replayer final : private EntryVisitor {
  public:
   Status replay(const Part& part);
+  // For a part before the snapshot, of which only a change of model matters: to the feed.
+  Status skip(const Part& part);
   const ModelPtr& model_ptr() const { return state_.model.model; }
 
   Result<ShardState> finish(WaveCounts& counts) &&;

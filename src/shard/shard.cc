@@ -33,7 +33,7 @@ Result<Time> Shard::end_round(Time now) {
   if (tenure_ && journal.owned != tenure_->epoch()) {
     discard({ErrorKind::kUnavailable, "the shard has lost its journal"});
   }
-  if (!tenure_) FRESHET_TRY(load(journal));
+  if (!tenure_) FRESHET_TRY(load(journal, now));
 
   Time due = Time::max();
   if (tenure_ && !ready() && !catch_up(now).ok()) due = now + std::chrono::seconds(1);
@@ -44,12 +44,12 @@ Result<Time> Shard::end_round(Time now) {
   }
   if (!tenure_) return now + std::chrono::milliseconds(10);
 
-  outbox_.written_up_to(tenure_->rounds_end());
+  if (!tenure_->on_trial()) outbox_.written_up_to(tenure_->rounds_end());
   outbox_.release(journal.durable);
   return std::min({due, serve_followers(now), tenure_->next_due()});
 }
 
-Status Shard::load(const JournalState& journal) {
+Status Shard::load(const JournalState& journal, Time now) {
   if (!journal.owned) return {};
   if (unread_ && unread_->first == *journal.owned && journal.durable < unread_->second) return {};
   Result<Recovered> recovered = recover(id_, journal_, counts_);
@@ -61,7 +61,7 @@ Status Shard::load(const JournalState& journal) {
                 recovered->state.model.number, target_.number);
   }
   tenure_ = std::make_unique<Tenure>(id_, journal_, *journal.owned, *std::move(recovered), options_,
-                                     counts_, stats_);
+                                     counts_, stats_, now);
   return {};
 }
 
@@ -104,8 +104,11 @@ Time Shard::serve_followers(Time now) {
   Time first_deadline = Time::max();
   std::vector<Follower> waiting;
   for (Follower& follower : followers_) {
-    Result<FeedAnswer> page =
-        feed.read(journal_, follower.space, follower.query, follower.query.from.value_or(0));
+    const Version from = follower.query.from.value_or(0);
+    const bool quiet =
+        from >= tenure_->state().last_change(follower.space) && from <= feed.position();
+    Result<FeedAnswer> page = quiet ? FeedAnswer{.position = feed.position()}
+                                    : feed.read(journal_, follower.space, follower.query, from);
     if (page.ok() && page->events.empty() && page->position == feed.position() &&
         now < follower.deadline) {
       follower.query.from = page->position;
@@ -170,6 +173,7 @@ void Shard::prepare_model(const Model& next, bool force, Reply<ModelAnswer> repl
   serve(std::move(reply), [&]() -> Result<ModelAnswer> {
     if (!ready()) return model_lacks_room();
     if (!force) FRESHET_TRY(check_fit(next));
+    // Spares a disk that is plainly full the cost of a trial.
     const Frame& round = tenure_->transactor().frame().frame();
     FRESHET_TRY(journal_.reserve(round.parts.size() + 1, round.bytes() + next.text.size()));
     paused_ = true;
@@ -187,8 +191,22 @@ Status Shard::check_fit(const Model& next) const {
     }
   }
   if (count == 0) return {};
-  return fail(ErrorKind::kConflict, "this model would lose data: {}{}force the change to drop it",
-              lost, count > kMostLossesNamed ? "and more; " : "");
+  return fail(
+      ErrorKind::kConflict,
+      "this model would lose data: {}{}to drop it, use `freshet model FILE --force` or ?force=true",
+      lost, count > kMostLossesNamed ? "and more; " : "");
+}
+
+Status Shard::try_model(const NumberedModel& next, Time now) {
+  if (!ready()) return not_loaded();
+  // Whatever has been answered so far shows the state before the trial.
+  Status status = tenure_->write_frame();
+  if (status.ok()) {
+    outbox_.written_up_to(tenure_->rounds_end());
+    status = tenure_->try_model(next, now, switch_bytes_);
+  }
+  if (!status.ok()) discard(status.error());
+  return status;
 }
 
 void Shard::switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply) {
@@ -205,12 +223,15 @@ void Shard::switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply)
 Status Shard::catch_up(Time now) {
   // A try that finds no room costs a reload, so the next waits until the room is there.
   if (switch_bytes_ != 0) FRESHET_TRY(journal_.reserve(switch_bytes_ / 1024 + 1, switch_bytes_));
-  Status status = tenure_->switch_model(target_, now, switch_bytes_);
+  Status status = tenure_->on_trial() ? Status() : tenure_->try_model(target_, now, switch_bytes_);
+  if (status.ok()) status = tenure_->adopt_model();
   if (!status.ok()) discard(status.error());
   return status;
 }
 
 void Shard::resume(Time now) {
+  if (tenure_ && tenure_->on_trial())
+    discard({ErrorKind::kUnavailable, "a change of model failed"});
   paused_ = false;
   for (HeldWrite& held : std::exchange(held_writes_, {})) {
     write(std::move(held.space), std::move(held.write), now, std::move(held.reply));

@@ -20,7 +20,7 @@ class Shard {
   ~Shard();
 
   // It has read its journal, and is on the catalog's model.
-  bool ready() const { return tenure_ && tenure_->state().model.number == target_.number; }
+  bool ready() const { return tenure_ && tenure_->state().model.number >= target_.number; }
   // No answer waits for the disk.
   bool idle() const { return outbox_.empty(); }
 
@@ -46,11 +46,15 @@ class Shard {
   void loops(Reply<std::vector<LoopView>> reply);
   Stats stats() const;
 
-  // Checks that the data fits, unless forced, and holds back writes until one of the next two. Like
+  // Checks that the data fits, unless forced, and holds back writes until the end. Like
   // any answer this one waits for the disk, or a crash could bring back data that does not fit.
   void prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply);
+  // Computes the model before the catalog commits to it, so that one for which there is no memory
+  // or room never becomes binding. Reads wait from here on.
+  Status try_model(const NumberedModel& next, Time now);
   // The catalog has committed the model.
   void switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply);
+  // It has not. After a trial, the shard reads its journal again.
   void resume(Time now);
 
  private:
@@ -73,7 +77,7 @@ class Shard {
   }
 
   static Error not_loaded();
-  Status load(const JournalState& journal);
+  Status load(const JournalState& journal, Time now);
   void discard(const Error& cause);
   Status check_fit(const Model& next) const;
   Status catch_up(Time now);

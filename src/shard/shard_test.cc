@@ -206,19 +206,41 @@ TEST_F(ShardTest, AFullDiskRefusesWritesAndServesReads) {
   EXPECT_EQ(value("a"), "2");
 }
 
-TEST_F(ShardTest, AModelThatFindsNoRoomTakesEffectLater) {
+TEST_F(ShardTest, AModelThatFindsNoRoomIsRefusedAndWritesGoOn) {
   must(server_.write({put_node("a", {{"note", quoted_text(1 << 20)}})}));
   disk_.set_capacity(disk_.used_bytes() + (100 << 10));
   const ModelPtr next = must(load_model(std::string(kShardModel) + "copy = 'note'"));
-  EXPECT_TRUE(fails_with(server_.replace_model(next), ErrorKind::kDiskFull, "the model is stored"));
-  server_.pass(5s);
+  EXPECT_TRUE(fails_with(server_.replace_model(next), ErrorKind::kDiskFull));
+  server_.run();
+  must(server_.write({put_node("b")}));
+  restart();
   EXPECT_EQ(node("a").fields.size(), 4);
-  EXPECT_TRUE(fails_with(server_.write({put_node("b")}), ErrorKind::kDiskFull, "change of model"));
+}
 
-  disk_.set_capacity(SimDisk::kUnlimited);
-  server_.pass(5s);
-  EXPECT_EQ(node("a").fields.size(), 5);
-  EXPECT_TRUE(server_.shard().ready());
+TEST_F(ShardTest, NothingShowsAModelOnTrial) {
+  must(server_.write({put_node("a")}));
+  const NumberedModel next{2, must(load_model(std::string(kShardModel) + "one = '1'"))};
+  const Awaited<ModelAnswer> prepared;
+  server_.shard().prepare_model(*next.model, false, prepared.reply());
+  must(server_.await(prepared));
+  must(server_.shard().try_model(next, server_.now()));
+  const Awaited<NodeAnswer> read;
+  server_.shard().read("main", NodeQuery{"a"}, read.reply());
+  server_.pass(1min);
+  EXPECT_FALSE(read.came());
+  server_.shard().resume(server_.now());
+  EXPECT_TRUE(fails_with(server_.await(read), ErrorKind::kUnavailable));
+  EXPECT_EQ(node("a").fields.size(), 4);
+}
+
+TEST_F(ShardTest, ATraceFollowsItsChangeIntoTheNextLoop) {
+  const PlainFields feeds{{"note", "\"feeds\""}};
+  const WriteAnswer first = make_loop("a", "b");
+  must(server_.write({put_node("c", feeds, {{"from", {{"d"}, {"a"}}}}),
+                      put_node("d", feeds, {{"from", {{"c"}, {"rate"}}}})}));
+  must(server_.write({put_node("a", {{"own", "3"}}, {{"from", {}}})}));
+  ASSERT_TRUE(node("c").blocked && !node("a").blocked);
+  EXPECT_EQ(state_of(first), TraceState::kBlocked);
 }
 
 TEST_F(ShardTest, ANewerFrameFormatStopsTheStart) {
@@ -323,6 +345,8 @@ TEST_F(SnapshotTest, SteadyEditsLeaveTheDiskFlat) {
 TEST_F(SnapshotTest, AReaderThatIsBehindHasTimeToCatchUp) {
   edit(1000);
   ASSERT_GT(server_.shard().stats().snapshots, 0);
+  server_.pass(29s);
+  restart();
   server_.pass(29s);
   EXPECT_EQ(events({.from = 0}).at(0), "n0 own=1 twice=2 v=1");
   server_.pass(2s);

@@ -14,6 +14,7 @@ namespace freshet {
 struct Space {
   std::unique_ptr<Graph> graph;
   Loops loops;
+  Version last_change = 0;  // no later position of the feed is this space's
 };
 
 // All that a shard's journal stands for.
@@ -23,6 +24,12 @@ struct ShardState {
   Traces traces;
   Keys keys;
   std::map<std::string, Space, std::less<>> spaces;  // each has a node
+  Version last_emptied = 0;  // stands in as last_change for the spaces that have none
+
+  Version last_change(std::string_view space) const {
+    const auto found = spaces.find(space);
+    return found != spaces.end() ? found->second.last_change : last_emptied;
+  }
 };
 
 // The cell that a loop is known by. Nullopt only if stored data is at odds with itself.

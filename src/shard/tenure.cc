@@ -3,7 +3,7 @@
 namespace freshet {
 
 Tenure::Tenure(ShardId shard, Journal& journal, Epoch epoch, Recovered recovered,
-               const ShardOptions& options, WaveCounts& counts, Stats& stats)
+               const ShardOptions& options, WaveCounts& counts, Stats& stats, Time now)
     : journal_(journal),
       epoch_(epoch),
       options_(options),
@@ -13,9 +13,7 @@ Tenure::Tenure(ShardId shard, Journal& journal, Epoch epoch, Recovered recovered
       feed_(std::move(recovered.feed)),
       end_(recovered.end),
       transactor_(shard, state_, journal, options, counts),
-      compactor_(options, recovered.snapshot_bytes, recovered.bytes_since) {
-  journal.trim(recovered.snapshot_begin);
-}
+      compactor_(options, recovered, now) {}
 
 Graph& Tenure::graph(std::string_view space) {
   if (const auto found = state_.spaces.find(space); found != state_.spaces.end()) {
@@ -27,14 +25,14 @@ Graph& Tenure::graph(std::string_view space) {
   return *empty_graph_;
 }
 
-Status Tenure::write_frame() { return write_frame(state_.model.model, 0); }
+Status Tenure::write_frame() { return write_frame(Trial{}); }
 
-Status Tenure::write_frame(const ModelPtr& earlier, size_t first_part) {
+Status Tenure::write_frame(const Trial& models) {
   if (transactor_.frame().empty()) return {};
   Frame frame = transactor_.frame().take();
   FRESHET_TRY(append_frame(journal_, epoch_, frame));
   for (size_t part = 0; part < frame.parts.size(); ++part) {
-    feed_.add(frame.parts[part], part < first_part ? earlier : state_.model.model);
+    feed_.add(frame.parts[part], part < models.first_part ? models.earlier : state_.model.model);
   }
   unsynced_.emplace_back(frame.parts.back().end, state_.last_version);
   compactor_.round_written(frame.bytes());
@@ -48,22 +46,24 @@ void Tenure::appended(const Frame& frame) {
   stats_.journal_bytes += frame.bytes();
 }
 
-Status Tenure::switch_model(const NumberedModel& next, Time now, size_t& needed_bytes) {
+Status Tenure::try_model(const NumberedModel& next, Time now, size_t& needed_bytes) {
   FRESHET_TRY(write_frame());
-  const ModelPtr earlier = state_.model.model;
   compactor_.model_changed();
-  const size_t first_part = transactor_.switch_model(next, now);
+  const ModelPtr earlier = state_.model.model;
+  trial_ = {earlier, transactor_.switch_model(next, now)};
   needed_bytes = transactor_.frame().frame().bytes();
-  FRESHET_TRY(reserve_frame(journal_, transactor_.frame().frame()));
-  return write_frame(earlier, first_part);
+  return reserve_frame(journal_, transactor_.frame().frame());
 }
 
+Status Tenure::adopt_model() { return write_frame(std::exchange(trial_, std::nullopt).value()); }
+
 Status Tenure::end_round(Time now, Position durable) {
-  transactor_.retry_loops(now);
-  FRESHET_TRY(write_frame());
   for (; !unsynced_.empty() && unsynced_.front().first <= durable; unsynced_.pop_front()) {
     feed_.advance(unsynced_.front().first, unsynced_.front().second);
   }
+  if (trial_) return {};
+  transactor_.retry_loops(now);
+  FRESHET_TRY(write_frame());
 
   if (compactor_.trim(journal_, feed_, durable, now)) ++stats_.snapshots;
   FRESHET_ASSIGN(const std::optional<Frame> chunk,

@@ -13,7 +13,7 @@ namespace freshet {
 class Tenure {
  public:
   Tenure(ShardId shard, Journal& journal, Epoch epoch, Recovered recovered,
-         const ShardOptions& options, WaveCounts& counts, Stats& stats);
+         const ShardOptions& options, WaveCounts& counts, Stats& stats, Time now);
 
   Epoch epoch() const { return epoch_; }
   // Of all that has been appended.
@@ -22,26 +22,35 @@ class Tenure {
   Position rounds_end() const { return unsynced_.empty() ? 0 : unsynced_.back().first; }
   const ShardState& state() const { return state_; }
   const Feed& feed() const { return feed_; }
+  bool on_trial() const { return trial_.has_value(); }
   Transactor& transactor() { return transactor_; }
   // An empty one if nobody has written to the space.
   Graph& graph(std::string_view space);
 
-  // After any of these three fails, the tenure is void.
+  // After any of these fails, the tenure is void.
 
   // Appends the round's frame, if it has entries.
   Status write_frame();
-  // In a frame of its own. `needed_bytes` receives its size.
-  Status switch_model(const NumberedModel& next, Time now, size_t& needed_bytes);
+  // Switches in memory, and finds room for the frame, whose size `needed_bytes` receives. Nothing
+  // is appended until `adopt_model`.
+  Status try_model(const NumberedModel& next, Time now, size_t& needed_bytes);
+  Status adopt_model();
   // Ends a round: retries loops, writes the frame, goes on with a snapshot, and drops what has
   // expired. `durable` is how far the journal has come.
   Status end_round(Time now, Position durable);
 
   // When end_round next has work of its own.
-  Time next_due() const { return std::min(transactor_.next_retry(), compactor_.next_due()); }
+  Time next_due() const {
+    return trial_ ? Time::max() : std::min(transactor_.next_retry(), compactor_.next_due());
+  }
 
  private:
-  // `earlier` reads the parts before `first_part`.
-  Status write_frame(const ModelPtr& earlier, size_t first_part);
+  struct Trial {
+    ModelPtr earlier;       // reads the frame's parts
+    size_t first_part = 0;  // before this one
+  };
+
+  Status write_frame(const Trial& models);
   void appended(const Frame& frame);
 
   Journal& journal_;
@@ -54,6 +63,7 @@ class Tenure {
   Position end_;
   Transactor transactor_;
   Compactor compactor_;
+  std::optional<Trial> trial_;
   std::unique_ptr<Graph> empty_graph_;
   std::deque<std::pair<Position, Version>> unsynced_;  // the end of each frame that is not durable
 };

@@ -153,7 +153,8 @@ Status Transactor::reserve_or_undo(Space& space, const Sealed& sealed) {
 
 void Transactor::commit(Space& space, Sealed sealed, Time now) {
   space.graph->commit();
-  state_.last_version = sealed.last_version;
+  state_.last_version = space.last_change = sealed.last_version;
+  if (space.graph->store().node_count() == 0) state_.last_emptied = sealed.last_version;
   state_.traces.began(sealed.trace, now);
   if (sealed.news.empty()) return;
   for (const auto& [loop, replaces] : sealed.news.began)
@@ -164,18 +165,23 @@ void Transactor::commit(Space& space, Sealed sealed, Time now) {
 
 void Transactor::retry_loops(Time now) {
   if (now < next_retry()) return;
-  Time first = Time::max();
-  for (auto& [name, space] : state_.spaces) {
-    std::vector<LoopId> due;
+  // The one that has waited longest first, so that no loop takes all the budget.
+  std::vector<std::tuple<Time, std::string, LoopId>> due;
+  for (const auto& [name, space] : state_.spaces) {
     for (const auto& [id, loop] : space.loops.all()) {
-      if (retry_time(loop) <= now) due.push_back(id);
+      if (retry_time(loop) <= now) due.emplace_back(loop.blocked_until, name, id);
     }
-    for (const LoopId id : due) {
-      // An earlier try may have reached this loop too.
-      const auto loop = space.loops.all().find(id);
-      if (loop != space.loops.all().end() && budget_.allows(now))
-        retry(name, space, loop->second, now);
-    }
+  }
+  std::sort(due.begin(), due.end());
+  for (const auto& [until, name, id] : due) {
+    Space& space = state_.spaces.at(name);
+    // An earlier try may have reached this loop too.
+    const auto loop = space.loops.all().find(id);
+    if (loop != space.loops.all().end() && budget_.allows(now))
+      retry(name, space, loop->second, now);
+  }
+  Time first = Time::max();
+  for (const auto& [name, space] : state_.spaces) {
     for (const auto& [id, loop] : space.loops.all()) first = std::min(first, retry_time(loop));
   }
   first_retry_ = std::max(first, now + kBetweenRetries);

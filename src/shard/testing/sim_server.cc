@@ -61,6 +61,8 @@ Result<ModelAnswer> SimServer::replace_model(const ModelPtr& model, bool force) 
   const Status committed = [&]() -> Status {
     if (!prepared.came()) return Error{ErrorKind::kIo, "no answer"};
     FRESHET_TRY(prepared.get());
+    FRESHET_TRY(shard_->try_model(next.model, now_));
+    end_round();
     FRESHET_TRY(append_catalog(*catalog_journal_, catalog_journal_->state().owned.value(), next));
     executor_.run_all();
     FRESHET_ASSIGN(catalog_, read_catalog(*catalog_journal_));

@@ -222,7 +222,8 @@ class LocalRouter final : public Router {
     return memory_.reserve(bytes_to_switch(views, *published(model_), next), clock_.now());
   }
 
-  // Every shard pauses writes and checks its data, the catalog commits, and every shard switches.
+  // Every shard pauses writes, checks its data and computes the model; the catalog commits; and
+  // every shard writes its switch.
   Result<ModelAnswer> change_model(const std::string& text, bool force) {
     FRESHET_ASSIGN(const ModelPtr model, load_model(text));
     const NumberedModel current = folder_->catalog().model;
@@ -234,6 +235,12 @@ class LocalRouter final : public Router {
     Status status = ask_all<ModelAnswer>([model, force](Shard& shard, Time, const auto& reply) {
       shard.prepare_model(*model, force, reply);
     });
+    if (status.ok()) {
+      status = ask_all<bool>([next](Shard& shard, Time now, const Reply<bool>& reply) {
+        const Status tried = shard.try_model(next, now);
+        reply(tried.ok() ? Result<bool>(true) : tried.error());
+      });
+    }
     if (status.ok()) status = folder_->commit(catalog);
     if (folder_->catalog().model.number != next.number) {
       shards_.post_to_all([](Shard& shard, Time now) { shard.resume(now); });

@@ -14,14 +14,14 @@ constexpr double kHour = 3600;
 constexpr double kDay = 24 * kHour;
 
 constexpr SettingSpec kSettingSpecs[] = {
-    {"load_threshold", "the load from which far work is delayed", &Settings::load_threshold, 0, 1},
+    {"load_threshold", "the load above which far work is delayed", &Settings::load_threshold, 0, 1},
     {"load_override", "takes the place of the measured load", &Settings::load_override, 0, 1},
     {"near_distance", "links from an action within which load delays nothing",
      &Settings::near_distance, 0, 1e6},
     {"wave_budget", "evaluations that a wave may use before load cuts it", &Settings::wave_budget,
      1, 1e12},
     {"lag_step", "the delay for each further link or lap", &Settings::lag_step, 0, kHour},
-    {"max_lag", "the longest delay for distance", &Settings::max_lag, 0, kHour},
+    {"max_lag", "the longest delay for distance or laps", &Settings::max_lag, 0, kHour},
     {"hot_operations", "events in hot_window past which a node is hot", &Settings::hot_operations,
      1, 1e12},
     {"hot_window", "the time over which a node's events are counted", &Settings::hot_window, 0.001,

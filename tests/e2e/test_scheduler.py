@@ -178,12 +178,14 @@ def test_far_work_settles(chain, settings, is_delayed):
 
 
 def test_too_much_pending_work_refuses_writes_until_it_drains(server):
+    server.apply(put("other", "task", {"parent": "aside"}))
     token = hold(server)
-    configure(server, max_pending=5).ok()
-    responses = [server.send(edit("leaf", effort=i), wait="durable") for i in range(2, 12)]
-    assert responses[0].status == 200
-    assert "max_pending" in responses[-1].problem(429)
-    assert responses[-1].headers["Retry-After"]
+    server.request("POST", "/v1/spaces/main/nodes/aside/hold", {"seconds": HOUR}).ok()
+    configure(server, max_pending=1).ok()
+    server.send(edit("leaf", effort=2), edit("other", effort=2), wait="durable").ok()
+    refused = server.send(edit("leaf", effort=3))
+    assert "max_pending" in refused.problem(429)
+    assert refused.headers["Retry-After"]
 
     server.request("DELETE", f"{HOLD}?hold={token}").ok()
     wait_for(lambda: server.send(edit("leaf", effort=50)).status == 200, "room")

@@ -70,7 +70,7 @@ class Tree {
   }
 
   void apply() {
-    FRESHET_CHECK(apply_batch(graph_, "main", batch_, nodes_).ok());
+    FRESHET_CHECK(apply_batch(graph_, "main", batch_, applied_).ok());
     graph_.seal(last_version_);
     graph_.commit();
     batch_.actions.clear();
@@ -84,7 +84,7 @@ class Tree {
   Graph graph_;
   Version last_version_ = 0;
   Batch batch_;
-  std::vector<NodeRef> nodes_;
+  AppliedBatch applied_;
   NodeRef root_;
   uint32_t first_leaf_ = 0;
   uint32_t leaves_ = 0;

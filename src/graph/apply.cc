@@ -12,16 +12,23 @@ namespace {
 
 class BatchApplier {
  public:
-  BatchApplier(Graph& graph, std::string_view space, const Batch& batch)
-      : graph_(graph), store_(graph.store()), model_(graph.model()), space_(space), batch_(batch) {}
+  BatchApplier(Graph& graph, std::string_view space, const Batch& batch, AppliedBatch& applied)
+      : graph_(graph),
+        store_(graph.store()),
+        model_(graph.model()),
+        space_(space),
+        batch_(batch),
+        applied_(applied) {}
 
-  Status apply(std::vector<NodeRef>& nodes) {
-    nodes.clear();
+  Status apply() {
+    applied_.nodes.clear();
+    applied_.creatable.clear();
     for (; index_ < batch_.actions.size(); ++index_) {
       const Result<NodeRef> node = apply(batch_.actions[index_]);
       if (!node.ok()) return in_action(index_, node.error());
-      nodes.push_back(*node);
+      applied_.nodes.push_back(*node);
     }
+    std::sort(applied_.creatable.begin(), applied_.creatable.end());
     return check_promises();
   }
 
@@ -157,36 +164,46 @@ class BatchApplier {
     // From the end, since a removal moves the last neighbour.
     for (Slot slot = list.size(); slot-- > 0;) {
       if (std::binary_search(added_.begin(), added_.end(), list[slot].row)) continue;
-      graph_.unlink(store_.edge_at(node, link, list[slot]));
+      // A link that another space declares is not this batch's to remove.
+      const EdgeRef edge = store_.edge_at(node, link, list[slot]);
+      if (!is_mirror(store_.info(store_.from_end(edge).node).id)) graph_.unlink(edge);
     }
   }
 
   // A link that is not there is as good as removed, but its target must exist, to catch a slip.
   Status remove_targets(NodeRef node, LinkId link, std::span<const Target> targets) {
     for (const Target& target : targets) {
-      FRESHET_TRY(check_space(target));
-      FRESHET_ASSIGN(const NodeRef other, find_node(store_, target.to));
+      FRESHET_TRY(check_space(store_.link(node.type, link), target));
+      const std::string id =
+          is_remote(target) ? mirror_id(target.space, target.to) : std::string(target.to);
+      if (is_remote(target) && !store_.find(id)) continue;
+      FRESHET_ASSIGN(const NodeRef other, find_node(store_, id));
       FRESHET_TRY(check_target_type(store_.link(node.type, link), other));
       if (const auto edge = store_.find_edge(node, link, other.row)) graph_.unlink(*edge);
     }
     return {};
   }
 
-  Status check_space(const Target& target) const {
-    if (target.space.empty() || target.space == space_) return {};
-    return fail(ErrorKind::kUnfit, "{} is in the space {}; links between spaces are not supported",
-                quote(target.to), quote(target.space));
+  bool is_remote(const Target& target) const {
+    return !target.space.empty() && target.space != space_;
+  }
+
+  Status check_space(const Link& link, const Target& target) const {
+    if (link.own || !is_remote(target)) return {};
+    return fail(ErrorKind::kUnfit, "{} is in the space {}, so change its link {} there",
+                quote(target.to), quote(target.space), store_.link(link.to, link.opposite).name);
   }
 
   Status check_target_type(const Link& link, NodeRef target) const {
     if (target.type == link.to) return {};
     return fail(ErrorKind::kUnfit, "it leads to type {}, but {} is of type {}",
-                model_.types[link.to].name, quote(store_.info(target).id),
+                model_.types[link.to].name, quote(address_of(store_.info(target).id).id),
                 model_.types[target.type].name);
   }
 
   Result<Row> find_target(const Link& link, const Target& target) {
-    FRESHET_TRY(check_space(target));
+    FRESHET_TRY(check_space(link, target));
+    if (is_remote(target)) return find_mirror(link, target);
     if (const std::optional<NodeRef> node = store_.find(target.to)) {
       FRESHET_TRY(check_target_type(link, *node));
       return node->row;
@@ -195,6 +212,17 @@ class BatchApplier {
     const NodeRef node = graph_.create(link.to, target.to);
     promises_[node.key()] = {node, index_, !target.create_missing};
     return node.row;
+  }
+
+  // Whether its node exists is for the other space to say, later.
+  Result<Row> find_mirror(const Link& link, const Target& target) {
+    FRESHET_TRY(check_id(target.to));
+    const std::string id = mirror_id(target.space, target.to);
+    const std::optional<NodeRef> found = store_.find(id);
+    const NodeRef mirror = found ? *found : graph_.create(link.to, id);
+    FRESHET_TRY(check_target_type(link, mirror));
+    if (target.create_missing) applied_.creatable.push_back(mirror.key());
+    return mirror.row;
   }
 
   Status set_link_field(const EdgeRef& edge, const Assignment& assignment) {
@@ -233,6 +261,7 @@ class BatchApplier {
   const Model& model_;
   std::string_view space_;
   const Batch& batch_;
+  AppliedBatch& applied_;
   DeclaredActions declared_{graph_};
   size_t index_ = 0;
   boost::unordered_flat_map<uint64_t, Promise> promises_;
@@ -243,8 +272,8 @@ class BatchApplier {
 }  // namespace
 
 Status apply_batch(Graph& graph, std::string_view space, const Batch& batch,
-                   std::vector<NodeRef>& nodes) {
-  return BatchApplier(graph, space, batch).apply(nodes);
+                   AppliedBatch& applied) {
+  return BatchApplier(graph, space, batch, applied).apply();
 }
 
 }  // namespace freshet

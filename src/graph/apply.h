@@ -8,9 +8,14 @@
 
 namespace freshet {
 
+struct AppliedBatch {
+  std::vector<NodeRef> nodes;  // each action's
+  // The keys of the mirrors whose nodes are to be made if they are missing, sorted.
+  std::vector<uint64_t> creatable;
+};
+
 // Checks each action and makes its edits in the graph's open transaction. After a failure the
-// caller rolls that back. `space` is the graph's name, and `nodes` receives each action's node.
-Status apply_batch(Graph& graph, std::string_view space, const Batch& batch,
-                   std::vector<NodeRef>& nodes);
+// caller rolls that back. `space` is the graph's name.
+Status apply_batch(Graph& graph, std::string_view space, const Batch& batch, AppliedBatch& applied);
 
 }  // namespace freshet

@@ -24,11 +24,23 @@ struct Changes {
   struct Node {
     NodeRef node;
     Version version = 0;
+    Version input_version = 0;
     bool created = false;
     bool deleted = false;
-    bool input = false;  // an entered field or an own link changed
-    Run fields;          // in `numbers`; of a new node, those that are not null
-    Run links;           // in `numbers`; own links
+
+    Run fields;  // in `numbers`; of a new node, those that are not null
+    Run links;   // in `numbers`; own links
+  };
+
+  struct Delayed {
+    CellRef cell;
+    uint32_t hops = 0;
+  };
+  // Another space reads a field that the wave has touched.
+  struct Export {
+    size_t change = 0;  // in `nodes`
+    std::string_view space;
+    uint32_t hops = 0;
   };
 
   std::vector<Node> nodes;  // by version, with the deleted first
@@ -36,6 +48,11 @@ struct Changes {
   std::vector<EdgeRef> unlinked;  // but not those that went with a deleted node
   std::vector<EdgeRef> linked;    // new, or with a changed field
 
+  std::vector<EdgeRef> severed;  // every removed link that had a mirror at one end
+  std::vector<Export> exports;   // one for each node and space
+
+  std::vector<CellRef> lifted;   // were pending, and have been taken up
+  std::vector<Delayed> delayed;  // by node
   std::vector<LoopId> ended;
   std::vector<NewLoop> began;
   std::vector<LoopId> disturbed;  // a change reached them, and they were not tried again
@@ -46,6 +63,10 @@ struct Changes {
     recycle(numbers);
     recycle(unlinked);
     recycle(linked);
+    recycle(severed);
+    recycle(exports);
+    recycle(lifted);
+    recycle(delayed);
     ended.clear();
     began.clear();
     disturbed.clear();

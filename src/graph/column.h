@@ -13,7 +13,7 @@ using Rank = int32_t;
 
 // A value beside all that a wave asks about it, so that one cache line answers both.
 struct Cell {
-  enum Mark : uint8_t {
+  enum Mark : uint16_t {
     kDirty = 1 << 0,    // waits to be computed
     kSaved = 1 << 1,    // the open transaction can undo a write to it
     kCyclic = 1 << 2,   // Order knows its cycle
@@ -21,16 +21,19 @@ struct Cell {
     kWide = 1 << 4,     // WideAggregates holds state for it
     kOpen = 1 << 5,     // these two belong to Order's searches, and are clear between them
     kActive = 1 << 6,
+    kPending = 1 << 7,  // a gate has delayed it
+    kMirror = 1 << 8,   // of a node in another space, so never computed here
   };
 
   uint64_t word = 0;  // the value, a choice's number, or the address of its text
   Rank rank = 0;      // of a derived field: above that of each input outside its cycle
   State state = State::kNull;
-  uint8_t marks = 0;
+  uint8_t hops = 0;  // while it is dirty, the most links that the wave has crossed to it
+  uint16_t marks = 0;
 
   bool has(Mark mark) const { return (marks & mark) != 0; }
   void set(Mark mark) { marks |= mark; }
-  void clear(Mark mark) { marks &= static_cast<uint8_t>(~mark); }
+  void clear(Mark mark) { marks &= static_cast<uint16_t>(~mark); }
 };
 
 // The values of one field, by row. It owns their text.

@@ -46,6 +46,7 @@ void ComponentRanker::enter(CellRef cell) {
 
 std::optional<CellRef> ComponentRanker::next_input(Visit& visit) const {
   const CellRef cell = open_[visit.place].cell;
+  if (store_.cell(cell).has(Cell::kMirror)) return std::nullopt;
   const std::vector<Wire>& wires = wiring_.of(cell).inputs;
   for (; visit.wire < wires.size(); ++visit.wire, visit.slot = 0) {
     const Wire& wire = wires[visit.wire];

@@ -108,7 +108,9 @@ void Evaluator::run(const std::vector<Step>& steps, Neighbour each) {
       case Code::kSingleId:
       case Code::kSingleLinkField: read_single(step, out); break;
       case Code::kEachField: step.column->load(each.row, out); break;
-      case Code::kEachId: out = Datum::of_text(step.table->nodes[each.row].id); break;
+      case Code::kEachId:
+        out = Datum::of_text(address_of(step.table->nodes[each.row].id).id);
+        break;
       case Code::kEachLinkField: step.column->load(each.edge, out); break;
       case Code::kAggregate: aggregate(step, out); break;
       case Code::kAddNumbers: on_numbers(std::plus()); break;
@@ -129,7 +131,7 @@ void Evaluator::read_single(const Step& step, Datum& out) const {
   if (list.empty()) {
     out.state = State::kNull;
   } else if (step.code == Code::kSingleId) {
-    out = Datum::of_text(step.table->nodes[list[0].row].id);
+    out = Datum::of_text(address_of(step.table->nodes[list[0].row].id).id);
   } else {
     step.column->load(step.code == Code::kSingleField ? list[0].row : list[0].edge, out);
   }

@@ -11,13 +11,14 @@ Graph::Graph(Store store, StaleLinks stale, WaveCounts& counts)
     : store_(std::move(store)),
       stale_(std::move(stale)),
       counts_(counts),
-      propagator_(std::make_unique<Propagator>(store_, undo_, blocks_, counts_)) {}
+      propagator_(std::make_unique<Propagator>(store_, undo_, blocks_, delays_, counts_)) {}
 
 NodeRef Graph::create(TypeId type, std::string_view id) {
   const NodeRef node = store_.add(type, id);
   undo_.created(node);
   const std::vector<Field>& fields = model().types[type].fields;
-  for (size_t field = 0; field < fields.size() && !fields[field].formula; ++field) {
+  for (size_t field = 0; field < fields.size() && !fields[field].formula && !is_mirror(id);
+       ++field) {
     store_.table(type).columns[field].set(node.row, fields[field].initial.datum());
   }
   propagator_->created(node);
@@ -85,34 +86,83 @@ void Graph::restore_loop(LoopId loop, CellRef cell) {
   if (store_.cell(cell).has(Cell::kCyclic)) cycles.of(cell).failed = true;
 }
 
+bool Graph::has_pending(NodeRef node) const {
+  const std::vector<FieldId>& fields = wiring().derived_fields(node.type);
+  return std::any_of(fields.begin(), fields.end(), [&](FieldId field) {
+    return store_.cell({node.type, field, node.row}).has(Cell::kPending);
+  });
+}
+
+void Graph::resume(NodeRef node) {
+  for (const FieldId field : wiring().derived_fields(node.type)) {
+    const CellRef cell{node.type, field, node.row};
+    if (store_.cell(cell).has(Cell::kPending)) propagator_->mark(cell);
+  }
+}
+
+void Graph::restore_pending(NodeRef node) {
+  for (const FieldId field : wiring().derived_fields(node.type))
+    store_.cell({node.type, field, node.row}).set(Cell::kPending);
+}
+
+void Graph::drop_idle_mirrors() {
+  for (const auto& [edge, attached] : undo_.edge_steps()) {
+    for (const NodeRef node : {store_.from_end(edge).node, store_.to_end(edge).node}) {
+      const NodeInfo& info = store_.info(node);
+      const auto& lists = store_.table(node.type).lists;
+      const auto is_bare = [&](const std::vector<Neighbours>& list) {
+        return list[node.row].empty();
+      };
+      if (!attached && is_mirror(info.id) && info.live() &&
+          std::all_of(lists.begin(), lists.end(), is_bare))
+        erase(node);
+    }
+  }
+}
+
 const Changes& Graph::seal(Version& last) {
+  const bool has_mirrors = store_.has_mirrors();
+  if (has_mirrors) drop_idle_mirrors();
   settle();
   changes_.clear();
   undo_.report(changes_, last);
+  if (has_mirrors) propagator_->report_exports(changes_);
+  const bool delayed = !delays_.steps().empty();
+  if (delayed) delays_.report(changes_);
   if (blocks_.changed()) blocks_.report(changes_);
-  if (blocks_.changed() || !stale_.entries().empty()) {
+  if (has_mirrors || delayed || blocks_.changed() || !stale_.entries().empty()) {
     stage_staleness({store_, propagator_->wiring(), undo_, blocks_, changes_}, stale_);
     stale_.take_staged(changes_.stale);
   }
   return changes_;
 }
 
-Version Graph::sealed_version(NodeRef node) const {
-  const NodeInfo& info = store_.info(node);
-  if (!info.live()) return 0;
+const Changes::Node* Graph::sealed_change(NodeRef node) const {
   const UndoLog::Node* touched = undo_.find(node);
-  return touched != nullptr && touched->version != 0 ? touched->version : info.version;
+  return touched != nullptr && touched->change != kNil ? &changes_.nodes[touched->change] : nullptr;
+}
+
+Version Graph::sealed_version(NodeRef node) const {
+  if (!store_.info(node).live()) return 0;
+  const Changes::Node* change = sealed_change(node);
+  return change != nullptr ? change->version : store_.info(node).version;
+}
+
+Version Graph::sealed_input_version(NodeRef node) const {
+  const Changes::Node* change = sealed_change(node);
+  return change != nullptr ? change->input_version : store_.info(node).input_version;
 }
 
 void Graph::commit() {
   for (const Changes::Node& change : changes_.nodes) {
     NodeInfo& info = store_.info(change.node);
     info.version = change.version;
-    if (change.input) info.input_version = change.version;
+    info.input_version = change.input_version;
   }
   for (const StaleLinks::Change& change : changes_.stale) stale_.put(change.key, change.entry);
   changes_.clear();
   blocks_.commit();
+  delays_.commit();
   for (const UndoLog::Node& node : undo_.nodes()) {
     if (node.deleted) spent_nodes_.push_back(node.node);
   }
@@ -133,6 +183,7 @@ void Graph::roll_back() {
     if (node.deleted && !node.created) store_.reveal(node.node);
   }
   blocks_.roll_back();
+  delays_.roll_back();
   propagator_->abandon_wave();
   release_leftovers();
 }

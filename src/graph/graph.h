@@ -27,6 +27,8 @@ class Graph {
     return propagator_->wiring().of(type, field).evaluator->program();
   }
   const std::vector<Row>& rows_by_id(TypeId type) { return store_.rows_by_id(type); }
+  const Wiring& wiring() const { return propagator_->wiring(); }
+  bool has_pending(NodeRef node) const;
   WaveRules& rules() { return rules_; }
 
   // Its entered fields have their defaults.
@@ -37,11 +39,16 @@ class Graph {
   EdgeRef link(NodeRef node, LinkId link, Row other);
   void unlink(const EdgeRef& edge);
   void set(const EdgeRef& edge, FieldId field, const Datum& value);
+  void set_mirrored_version(NodeRef mirror, Version version) {
+    undo_.touch(mirror).mirrored = version;
+  }
+  // Has the next wave compute the node's pending cells.
+  void resume(NodeRef node);
   // Has the next wave try the cell's blocked cycle again.
   void retry(CellRef cell);
   // Outside a transaction, and to a model that loses no data. It opens a transaction that cannot
-  // be rolled back.
-  void switch_model(ModelPtr next);
+  // be rolled back. `pending` are the ids of the nodes that have pending cells.
+  void switch_model(ModelPtr next, std::span<const std::string_view> pending = {});
 
   // Runs a wave, so that every formula that is not blocked is right.
   void settle() { propagator_->run_wave(rules_); }
@@ -50,11 +57,14 @@ class Graph {
   const Changes& seal(Version& last);
   // After `seal`: the version that the node will have, or 0 if it is deleted.
   Version sealed_version(NodeRef node) const;
+  Version sealed_input_version(NodeRef node) const;
   void commit();
   void roll_back();
 
   // Blocks the cell's cycle, as it was before a restart.
   void restore_loop(LoopId loop, CellRef cell);
+  // Which cells were pending is not stored, so all of the node's are.
+  void restore_pending(NodeRef node);
 
   // Between transactions.
   void check_invariants() { propagator_->order().check_invariants(); }
@@ -64,6 +74,8 @@ class Graph {
  private:
   void start_fields(const Lineage& origins, TypeId type);
   void start_link_fields(const Lineage& origins, RelationId relation);
+  const Changes::Node* sealed_change(NodeRef node) const;
+  void drop_idle_mirrors();
   void put_back_values();
   void put_back_edges();
   void release_leftovers();
@@ -74,6 +86,7 @@ class Graph {
   WaveRules rules_;
   UndoLog undo_{store_};
   Blocks blocks_{store_};
+  Delays delays_{store_};
   std::unique_ptr<Propagator> propagator_;
   Changes changes_;
   std::vector<NodeRef> spent_nodes_;

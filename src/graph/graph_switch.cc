@@ -3,6 +3,7 @@
 #include "graph/graph.h"
 #include "graph/lineage.h"
 #include "graph/migration.h"
+#include "graph/staleness.h"
 
 namespace freshet {
 namespace {
@@ -21,9 +22,9 @@ void stage_vanished_readers(const Graph& graph, StaleLinks& stale) {
     const Type& type = graph.model().types[node->type];
     const std::optional<LinkId> link = index_of(type.links, key.link);
     for (const std::string& name : entry.fields) {
+      if (link && name == kAwaitingMirror) continue;
       const std::optional<FieldId> field = index_of(type.fields, name);
-      if (link && field &&
-          graph.store().cell({node->type, *field, node->row}).has(Cell::kBlocked)) {
+      if (link && field && is_behind(graph.store().cell({node->type, *field, node->row}))) {
         const std::vector<LinkId>& read = graph.program(node->type, *field).links;
         if (std::find(read.begin(), read.end(), *link) != read.end()) continue;
       }
@@ -34,7 +35,7 @@ void stage_vanished_readers(const Graph& graph, StaleLinks& stale) {
 
 }  // namespace
 
-void Graph::switch_model(ModelPtr next) {
+void Graph::switch_model(ModelPtr next, std::span<const std::string_view> pending) {
   FRESHET_CHECK(undo_.empty());
   const ModelPtr previous = store_.model_ptr();
   const Lineage heirs(*previous, *next);
@@ -45,11 +46,14 @@ void Graph::switch_model(ModelPtr next) {
 
   propagator_.reset();
   store_ = migrate(std::move(store_), std::move(next));
-  propagator_ = std::make_unique<Propagator>(store_, undo_, blocks_, counts_);
+  propagator_ = std::make_unique<Propagator>(store_, undo_, blocks_, delays_, counts_);
 
   for (const auto& [cell, loop] : blocked) {
     if (const std::optional<CellRef> heir = heir_of(heirs, cell)) blocks_.restore(*heir, loop);
     blocks_.end(loop);
+  }
+  for (const std::string_view id : pending) {
+    if (const std::optional<NodeRef> node = store_.find(id)) restore_pending(*node);
   }
   stage_vanished_readers(*this, stale_);
   for (const CellRef cell : cyclic) {

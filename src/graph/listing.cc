@@ -118,7 +118,8 @@ class Listing {
 
   void gather_all(TypeId type) {
     store_.for_each_node(type, [&](NodeRef node) {
-      if (is_past_cursor(node) && passes(node.row)) found_.push_back(node);
+      if (!is_mirror(store_.info(node).id) && is_past_cursor(node) && passes(node.row))
+        found_.push_back(node);
     });
   }
 

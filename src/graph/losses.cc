@@ -90,7 +90,8 @@ class LossFinder {
   template <typename T>
   void lose(std::vector<T>& lost, const T& item, NodeRef at) {
     lost.push_back(item);
-    if (unexplained_++ == 0) example_ = at;
+    // A mirror's data is named in its own space.
+    if (!is_mirror(store_.info(at).id) && unexplained_++ == 0) example_ = at;
   }
   void lose_edge(const EdgeRef& edge) { lose(losses_.edges, edge, store_.from_end(edge).node); }
 

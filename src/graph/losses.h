@@ -14,6 +14,10 @@ struct Losses {
   std::vector<CellRef> values;
   std::vector<EdgeRef> edges;
   std::vector<std::pair<EdgeRef, FieldId>> link_values;
+
+  bool empty() const {
+    return nodes.empty() && values.empty() && edges.empty() && link_values.empty();
+  }
 };
 
 Losses find_losses(const Store& store, const Model& next);

@@ -12,8 +12,8 @@ OfflineGraph::OfflineGraph(ModelPtr model)
 OfflineGraph::~OfflineGraph() = default;
 
 Status OfflineGraph::load(const Batch& batch) {
-  std::vector<NodeRef> nodes;
-  return apply_batch(*graph_, "main", batch, nodes);
+  AppliedBatch applied;
+  return apply_batch(*graph_, "main", batch, applied);
 }
 
 std::vector<std::vector<std::string>> OfflineGraph::settle() {

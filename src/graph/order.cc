@@ -51,6 +51,7 @@ Order::Order(Store& store, const Wiring& wiring)
 template <typename Visit>
 void Order::dependencies_of(const EdgeRef& edge, const Visit& visit) const {
   wiring_.for_edge_readers(edge, std::nullopt, [&](const Store::End& end, CellRef reader) {
+    if (store_.cell(reader).has(Cell::kMirror)) return;
     for (const Wire& wire : wiring_.of(reader).inputs) {
       if (wire.lists != nullptr && wire.link == end.link) {
         visit(Dependency{{wire.type, wire.field, end.other.row}, reader});
@@ -59,8 +60,15 @@ void Order::dependencies_of(const EdgeRef& edge, const Visit& visit) const {
   });
 }
 
-const std::vector<Wire>& Order::wires(CellRef cell, Direction direction) const {
-  return direction == kRaise ? wiring_.of(cell).readers : wiring_.of(cell).inputs;
+template <typename Visit>
+void Order::follow(CellRef cell, Direction direction, const Visit& visit) const {
+  if (direction == kLower && store_.cell(cell).has(Cell::kMirror)) return;
+  const FieldWiring& wires = wiring_.of(cell);
+  Wiring::follow(direction == kRaise ? wires.readers : wires.inputs, cell.row,
+                 [&](const Wire& wire, CellRef far, EdgeId) {
+                   const Cell& found = wire.column->cell(far.row);
+                   return (direction == kRaise && found.has(Cell::kMirror)) || visit(far, found);
+                 });
 }
 
 void Order::created(NodeRef node) {
@@ -163,17 +171,15 @@ Order::Shift Order::shift(const Dependency& dependency, Direction direction, siz
     for (const CellRef member : group) store_.cell(member).set(Cell::kActive);
     const Rank needed = store_.cell(next.cell).rank + direction;
     for (size_t i = 0; i < group.size() && outcome == Shift::kDone; ++i) {
-      Wiring::follow(
-          wires(group[i], direction), group[i].row, [&](const Wire& wire, CellRef far, EdgeId) {
-            if (++work_ > stop_at) outcome = Shift::kTooFar;
-            const Cell& cell = wire.column->cell(far.row);
-            // A dependency that was unmet already has its own turn to come.
-            const bool was_met = cell.has(Cell::kOpen) || cell.rank * direction > next.was;
-            if (was_met && !cell.has(Cell::kActive) && cell.rank * direction < needed * direction) {
-              push(far, needed);
-            }
-            return outcome == Shift::kDone;
-          });
+      follow(group[i], direction, [&](CellRef far, const Cell& cell) {
+        if (++work_ > stop_at) outcome = Shift::kTooFar;
+        // A dependency that was unmet already has its own turn to come.
+        const bool was_met = cell.has(Cell::kOpen) || cell.rank * direction > next.was;
+        if (was_met && !cell.has(Cell::kActive) && cell.rank * direction < needed * direction) {
+          push(far, needed);
+        }
+        return outcome == Shift::kDone;
+      });
     }
   }
 
@@ -225,7 +231,7 @@ void Order::merge(const Dependency& dependency, Direction direction) {
   // NOLINTNEXTLINE(modernize-loop-convert): the region grows.
   for (size_t i = 0; i < region.size(); ++i) {
     const CellRef cell = region[i];
-    Wiring::follow(wires(cell, direction), cell.row, [&](const Wire&, CellRef far, EdgeId) {
+    follow(cell, direction, [&](CellRef far, const Cell&) {
       ++work_;
       include(far);
       return true;
@@ -243,9 +249,9 @@ void Order::regroup(const std::vector<CellRef>& region) {
   for (const CellRef cell : region) highest_ = std::max(highest_, ranker_.rank_from(cell, work_));
   for (const CellRef cell : region) {
     const Rank rank = store_.cell(cell).rank;
-    Wiring::follow(wiring_.of(cell).readers, cell.row, [&](const Wire& wire, CellRef far, EdgeId) {
+    follow(cell, kRaise, [&](CellRef far, const Cell& reader) {
       ++work_;
-      if (wire.column->cell(far.row).rank <= rank && !cycles_.together(cell, far)) {
+      if (reader.rank <= rank && !cycles_.together(cell, far)) {
         unmet_.push_back({cell, far});
       }
       return true;
@@ -271,9 +277,9 @@ void Order::check_invariants() {
     FRESHET_CHECK(!cell.has(Cell::kOpen) && !cell.has(Cell::kActive));
     FRESHET_CHECK(cell.rank >= lowest_ && cell.rank <= highest_);
     bool reads_own_cycle = false;
-    Wiring::follow(wiring_.of(reader).inputs, reader.row, [&](const Wire&, CellRef input, EdgeId) {
+    follow(reader, kLower, [&](CellRef input, const Cell& found) {
       const bool together = cycles_.together(input, reader);
-      const Rank rank = store_.cell(input).rank;
+      const Rank rank = found.rank;
       FRESHET_CHECK(together ? rank == cell.rank : rank < cell.rank);
       reads_own_cycle = reads_own_cycle || together;
       return true;

@@ -54,7 +54,9 @@ class Order {
 
   template <typename Visit>
   void dependencies_of(const EdgeRef& edge, const Visit& visit) const;
-  const std::vector<Wire>& wires(CellRef cell, Direction direction) const;
+  // As Wiring::follow, to readers or to inputs. A mirror reads nothing.
+  template <typename Visit>
+  void follow(CellRef cell, Direction direction, const Visit& visit) const;
 
   void repair_changes(std::vector<CellRef>& disturbed);
   void satisfy(const Dependency& dependency);

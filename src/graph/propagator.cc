@@ -1,23 +1,32 @@
 #include "graph/propagator.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "base/scratch.h"
 
 namespace freshet {
 
-Propagator::Propagator(Store& store, UndoLog& undo, Blocks& blocks, WaveCounts& counts)
+Propagator::Propagator(Store& store, UndoLog& undo, Blocks& blocks, Delays& delays,
+                       WaveCounts& counts)
     : store_(store),
       undo_(undo),
       blocks_(blocks),
+      delays_(delays),
       counts_(counts),
       wiring_(store),
       order_(store, wiring_),
       solver_(store, wiring_, order_.cycles(), wide_) {}
 
-void Propagator::mark(CellRef ref, Cell& cell) {
+void Propagator::mark(CellRef ref, Cell& cell, uint32_t hops) {
+  if (cell.has(Cell::kMirror)) return;
+  const auto few_hops = static_cast<uint8_t>(std::min<uint32_t>(hops, UINT8_MAX));
   if (cell.has(Cell::kDirty)) {
+    cell.hops = std::max(cell.hops, few_hops);
     ++counts_.merged;
     return;
   }
+  cell.hops = few_hops;
   cell.set(Cell::kDirty);
   if (in_wave_) {
     queue_.push(ref, cell.rank);
@@ -30,17 +39,25 @@ void Propagator::mark_node(NodeRef node) {
   for (const FieldId field : wiring_.derived_fields(node.type)) mark({node.type, field, node.row});
 }
 
-void Propagator::wake(const std::vector<Wire>& readers, Row row) {
-  Wiring::follow(readers, row, [&](const Wire& wire, CellRef reader, EdgeId edge) {
-    if (edge != kWithinNode && queue_.empty()) store_.prefetch(reader.node());
-    Cell& cell = wire.column->cell(reader.row);
-    if (cell.has(Cell::kWide) && edge != kWithinNode) {
-      const Link& link = store_.link(reader.type, wire.opposite);
-      wide_.touch(reader, wire.opposite, store_.slot_of(link, edge));
-    }
-    mark(reader, cell);
-    return true;
-  });
+// A link is its declaring node's own, so only for the other end is it a step away.
+void Propagator::mark_edge_reader(const Store::End& end, CellRef reader) {
+  mark(reader, store_.link(end.node.type, end.link).own ? 0 : 1);
+}
+
+void Propagator::changed(CellRef source) {
+  Wiring::follow(wiring_.of(source).readers, source.row,
+                 [&](const Wire& wire, CellRef reader, EdgeId edge) {
+                   if (edge != kWithinNode && queue_.empty()) store_.prefetch(reader.node());
+                   Cell& cell = wire.column->cell(reader.row);
+                   if (cell.has(Cell::kWide) && edge != kWithinNode) {
+                     const Link& link = store_.link(reader.type, wire.opposite);
+                     wide_.touch(reader, wire.opposite, store_.slot_of(link, edge));
+                   }
+                   if (cell.has(Cell::kMirror) && edge != kWithinNode)
+                     mirrors_reached_.push_back({source.node(), reader.node(), hops_});
+                   mark(reader, cell, edge == kWithinNode ? hops_ : hops_ + 1);
+                   return true;
+                 });
 }
 
 void Propagator::created(NodeRef node) {
@@ -48,14 +65,12 @@ void Propagator::created(NodeRef node) {
   mark_node(node);
 }
 
-void Propagator::changed(CellRef cell) { wake(wiring_.of(cell).readers, cell.row); }
-
 void Propagator::changed(const EdgeRef& edge, FieldId field) {
   wiring_.for_edge_readers(edge, field, [&](const Store::End& end, CellRef reader) {
     if (store_.cell(reader).has(Cell::kWide)) {
       wide_.touch(reader, end.link, store_.slot_of(store_.link(reader.type, end.link), edge.id));
     }
-    mark(reader);
+    mark_edge_reader(end, reader);
   });
 }
 
@@ -63,7 +78,7 @@ void Propagator::attached(const EdgeRef& edge) {
   order_.attached(edge);
   wiring_.for_edge_readers(edge, std::nullopt, [&](const Store::End& end, CellRef reader) {
     if (store_.cell(reader).has(Cell::kWide)) wide_.append(reader, end.link);
-    mark(reader);
+    mark_edge_reader(end, reader);
   });
 }
 
@@ -73,7 +88,7 @@ void Propagator::detaching(const EdgeRef& edge) {
     if (store_.cell(reader).has(Cell::kWide)) {
       wide_.remove(reader, end.link, store_.slot_of(store_.link(reader.type, end.link), edge.id));
     }
-    mark(reader);
+    mark_edge_reader(end, reader);
   });
 }
 
@@ -103,6 +118,7 @@ void Propagator::run_wave(const WaveRules& rules) {
     } else {
       cell.clear(Cell::kDirty);
       blocks_.unblock(ref);
+      delays_.lift(ref, cell);
     }
   }
   recycle(marked_);
@@ -114,6 +130,12 @@ void Propagator::run_wave(const WaveRules& rules) {
     Cell& cell = column.cell(ref.row);
     if (!cell.has(Cell::kDirty)) continue;  // its cycle has been solved
     cell.clear(Cell::kDirty);
+    hops_ = cell.hops;
+    if (rules.gate != nullptr && is_delayed(ref, cell, *rules.gate)) {
+      delay(ref, cell);
+      continue;
+    }
+    delays_.lift(ref, cell);
     if (cell.has(Cell::kCyclic)) {
       solve_cycle(ref, rules);
       continue;
@@ -123,6 +145,44 @@ void Propagator::run_wave(const WaveRules& rules) {
     assign(ref, column, wiring_.of(ref).evaluator->evaluate(ref, cell, wide_));
   }
   in_wave_ = false;
+  hops_ = 0;
+}
+
+bool Propagator::is_delayed(CellRef ref, const Cell& cell, Gate& gate) {
+  return gate.delays(ref.node(), cell.hops) ||
+         (cell.has(Cell::kCyclic) &&
+          gate.delays_cycle(ref.node(), order_.cycles().of(ref).members));
+}
+
+void Propagator::delay(CellRef ref, Cell& cell) {
+  delays_.delay(ref, cell);
+  if (!cell.has(Cell::kBlocked) || (cell.has(Cell::kCyclic) && order_.cycles().of(ref).failed))
+    return;
+  // Its loop is not what it was, and cannot be tried now. A loop ends as a whole.
+  for (const CellRef member : order_.cycles().group_of(ref)) {
+    if (!store_.cell(member).has(Cell::kBlocked)) continue;
+    blocks_.unblock(member);
+    delays_.delay(member, store_.cell(member));
+  }
+}
+
+void Propagator::report_exports(Changes& changes) {
+  for (const auto& [source, mirror, hops] : mirrors_reached_) {
+    // A new node's values go with its links.
+    const UndoLog::Node* touched = undo_.find(source);
+    if (touched == nullptr || touched->change == kNil || touched->created) continue;
+    changes.exports.push_back({touched->change, address_of(store_.info(mirror).id).space, hops});
+  }
+  recycle(mirrors_reached_);
+  using Export = Changes::Export;
+  std::vector<Export>& exports = changes.exports;
+  std::sort(exports.begin(), exports.end(), [](const Export& a, const Export& b) {
+    return std::tie(a.change, a.space, b.hops) < std::tie(b.change, b.space, a.hops);
+  });
+  const auto alike = [](const Export& a, const Export& b) {
+    return a.change == b.change && a.space == b.space;
+  };
+  exports.erase(std::unique(exports.begin(), exports.end(), alike), exports.end());
 }
 
 void Propagator::assign(CellRef cell, Column& column, const Datum& value) {
@@ -153,13 +213,17 @@ void Propagator::solve_cycle(CellRef cell, const WaveRules& rules) {
       assign(cycle.members[i], store_.column(cycle.members[i]), solution.values[i].datum());
     }
   }
-  for (const CellRef member : cycle.members) store_.cell(member).clear(Cell::kDirty);
+  for (const CellRef member : cycle.members) {
+    store_.cell(member).clear(Cell::kDirty);
+    delays_.lift(member, store_.cell(member));
+  }
 }
 
 void Propagator::abandon_wave() {
   repair_order();
   for (const CellRef cell : marked_) store_.cell(cell).clear(Cell::kDirty);
   recycle(marked_);
+  recycle(mirrors_reached_);
 }
 
 }  // namespace freshet

@@ -4,7 +4,9 @@
 
 #include "graph/blocks.h"
 #include "graph/cycle_solver.h"
+#include "graph/delays.h"
 #include "graph/dirty_queue.h"
+#include "graph/gate.h"
 #include "graph/order.h"
 #include "graph/undo_log.h"
 
@@ -21,35 +23,46 @@ struct WaveRules {
   // Whether a blocked cycle is tried again when one of its inputs changes. It always is when its
   // own nodes are acted on.
   bool retry_loops = true;
+  Gate* gate = nullptr;
 };
 
 // Hears of each change to the store, and brings the derived cells up to date in a wave, inputs
 // first. It serves one model.
 class Propagator {
  public:
-  Propagator(Store& store, UndoLog& undo, Blocks& blocks, WaveCounts& counts);
+  Propagator(Store& store, UndoLog& undo, Blocks& blocks, Delays& delays, WaveCounts& counts);
 
   const Wiring& wiring() const { return wiring_; }
   Order& order() { return order_; }
 
   // Each of these follows the change, but for `detaching` and `releasing`.
   void created(NodeRef node);
-  void changed(CellRef cell);
+  void changed(CellRef source);
   void changed(const EdgeRef& edge, FieldId field);
   void attached(const EdgeRef& edge);
   void detaching(const EdgeRef& edge);
   void releasing(NodeRef node);
 
-  void mark(CellRef cell) { mark(cell, store_.cell(cell)); }
+  void mark(CellRef cell, uint32_t hops = 0) { mark(cell, store_.cell(cell), hops); }
   void mark_node(NodeRef node);
 
   void run_wave(const WaveRules& rules);
+  // After the undo log's report.
+  void report_exports(Changes& changes);
   // Forgets what is dirty, once the store is back in a state that was at rest.
   void abandon_wave();
 
  private:
-  void mark(CellRef ref, Cell& cell);
-  void wake(const std::vector<Wire>& readers, Row row);
+  struct Reached {
+    NodeRef source;
+    NodeRef mirror;
+    uint32_t hops;
+  };
+
+  void mark(CellRef ref, Cell& cell, uint32_t hops);
+  void mark_edge_reader(const Store::End& end, CellRef reader);
+  bool is_delayed(CellRef ref, const Cell& cell, Gate& gate);
+  void delay(CellRef ref, Cell& cell);
   void assign(CellRef cell, Column& column, const Datum& value);
   void repair_order();
   void solve_cycle(CellRef cell, const WaveRules& rules);
@@ -57,6 +70,7 @@ class Propagator {
   Store& store_;
   UndoLog& undo_;
   Blocks& blocks_;
+  Delays& delays_;
   WaveCounts& counts_;
   Wiring wiring_;
   Order order_;
@@ -67,6 +81,8 @@ class Propagator {
   std::vector<CellRef> marked_;
   DirtyQueue queue_;
   bool in_wave_ = false;
+  uint32_t hops_ = 0;  // of the cell that is being computed
+  std::vector<Reached> mirrors_reached_;
   std::vector<CellRef> disturbed_;
 };
 

@@ -15,7 +15,11 @@ LinkView view_link(const Graph& graph, NodeRef node, LinkId link_id, std::string
   for (const Neighbour neighbour :
        neighbours_by_id(store, node, link_id, after, limit, view.more)) {
     const NodeInfo& other = store.info({link.to, neighbour.row});
-    NeighbourView& entry = view.neighbours.emplace_back(NeighbourView{other.id, other.version});
+    const Address address = address_of(other.id);
+    NeighbourView& entry =
+        view.neighbours.emplace_back(NeighbourView{.id = std::string(address.id),
+                                                   .seen = other.shown_version(),
+                                                   .space = std::string(address.space)});
     for (const Column& column : store.edges(link.relation).columns) {
       entry.fields.push_back(column.value(neighbour.edge));
     }
@@ -52,7 +56,8 @@ std::string explain_error(const Graph& graph, CellRef cell) {
   const State error = graph.store().cell(cell).state;
   const std::optional<CellRef> input = input_in_error(graph, cell, error);
   if (!input) return std::string(describe(error));
-  return fmt::format("{} (from {}.{})", describe(error), graph.store().info(input->node()).id,
+  return fmt::format("{} (from {}.{})", describe(error),
+                     address_of(graph.store().info(input->node()).id).id,
                      graph.store().field(*input).name);
 }
 
@@ -61,16 +66,24 @@ std::string explain_error(const Graph& graph, CellRef cell) {
 std::vector<Neighbour> neighbours_by_id(const Store& store, NodeRef node, LinkId link,
                                         std::string_view after, size_t limit, bool& more) {
   const std::vector<NodeInfo>& others = store.table(store.link(node.type, link).to).nodes;
+  const auto address = [&](Neighbour neighbour) { return address_of(others[neighbour.row].id); };
+  const auto before = [&](Neighbour a, Neighbour b) { return address(a) < address(b); };
   std::vector<Neighbour> page;
   for (const Neighbour& neighbour : store.neighbours(node, link)) {
-    if (others[neighbour.row].id > after) page.push_back(neighbour);
+    if (address(neighbour).id > after) page.push_back(neighbour);
   }
-  more = page.size() > limit;
-  const auto end = page.begin() + static_cast<ptrdiff_t>(std::min(limit, page.size()));
-  const auto before = [&](Neighbour a, Neighbour b) { return others[a.row].id < others[b.row].id; };
+  auto end = page.begin() + static_cast<ptrdiff_t>(std::min(limit, page.size()));
   std::nth_element(page.begin(), end, page.end(), before);
+  std::sort(page.begin(), end, before);
+  // The next page starts after an id, so this one takes that id's nodes in every space.
+  if (end != page.begin() && store.has_mirrors()) {
+    const std::string_view last = address(*(end - 1)).id;
+    end = std::partition(end, page.end(),
+                         [&](Neighbour neighbour) { return address(neighbour).id == last; });
+    std::sort(page.begin(), end, before);
+  }
+  more = end != page.end();
   page.erase(end, page.end());
-  std::sort(page.begin(), page.end(), before);
   return page;
 }
 

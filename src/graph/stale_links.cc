@@ -46,7 +46,7 @@ void StaleLinks::stage_caught_up(const Key& key, const std::string& field) {
 void StaleLinks::take_staged(std::vector<Change>& changes) {
   for (auto& [key, entry] : staged_) {
     const Entry* before = find(key);
-    if (before != nullptr && *before == entry) continue;
+    if (before != nullptr ? *before == entry : entry.fields.empty()) continue;
     const bool flipped = before == nullptr || entry.fields.empty();
     changes.push_back({key, std::move(entry), flipped});
   }

@@ -10,10 +10,12 @@ StaleLinks::Key stale_key(const Store& store, const Store::End& end) {
 
 void stage_fresh_links(const SealedTransaction& transaction, StaleLinks& stale) {
   const Store& store = transaction.store;
-  for (const auto& [cell, was] : transaction.blocks.steps()) {
-    if (store.cell(cell).has(Cell::kBlocked)) continue;
-    stale.stage_caught_up(store.info(cell.node()).id, store.field(cell).name);
-  }
+  const auto check = [&](CellRef cell) {
+    if (!is_behind(store.cell(cell)))
+      stale.stage_caught_up(store.info(cell.node()).id, store.field(cell).name);
+  };
+  for (const Blocks::Step& step : transaction.blocks.steps()) check(step.cell);
+  for (const CellRef cell : transaction.changes.lifted) check(cell);
   for (const auto& [edge, attached] : transaction.undo.edge_steps()) {
     if (attached) continue;
     stale.stage_unlinked(stale_key(store, store.from_end(edge)));
@@ -25,8 +27,8 @@ void stage_stale_links(const SealedTransaction& transaction, StaleLinks& stale) 
   const Store& store = transaction.store;
   const Wiring& wiring = transaction.wiring;
   const auto stage = [&](const Store::End& end, CellRef reader, bool is_new) {
-    if (!store.cell(reader).has(Cell::kBlocked)) return;
-    const Version seen = is_new ? 0 : store.info(end.other).version;
+    if (!is_behind(store.cell(reader))) return;
+    const Version seen = is_new ? 0 : store.info(end.other).shown_version();
     stale.stage_stale(stale_key(store, end), seen, store.field(reader).name);
   };
 
@@ -53,12 +55,39 @@ void stage_stale_links(const SealedTransaction& transaction, StaleLinks& stale) 
   }
 }
 
+void stage_mirrors(const SealedTransaction& transaction, StaleLinks& stale) {
+  const Store& store = transaction.store;
+  for (const Changes::Node& change : transaction.changes.nodes) {
+    const NodeInfo& info = store.info(change.node);
+    if (!is_mirror(info.id) || info.input_version != 0 || change.input_version == 0) continue;
+    for (size_t number = 0; number < store.table(change.node.type).lists.size(); ++number) {
+      const auto link = static_cast<LinkId>(number);
+      for (const Neighbour& neighbour : store.neighbours(change.node, link)) {
+        stale.stage_caught_up(
+            stale_key(store, store.from_end(store.edge_at(change.node, link, neighbour))),
+            kAwaitingMirror);
+      }
+    }
+  }
+  for (const EdgeRef& edge : transaction.changes.linked) {
+    transaction.wiring.for_edge_readers(edge, std::nullopt, [&](const Store::End& end, CellRef) {
+      const NodeInfo& other = store.info(end.other);
+      const UndoLog::Node* touched = transaction.undo.find(end.other);
+      const bool heard = other.input_version != 0 || (touched != nullptr && touched->mirrored != 0);
+      if (is_mirror(other.id) && !heard)
+        stale.stage_stale(stale_key(store, end), 0, kAwaitingMirror);
+    });
+  }
+}
+
 }  // namespace
 
 void stage_staleness(const SealedTransaction& transaction, StaleLinks& stale) {
   stage_fresh_links(transaction, stale);
-  // A change that reaches a blocked cell always has its loop tried again or disturbed.
-  if (transaction.blocks.changed()) stage_stale_links(transaction, stale);
+  // A change that reaches a cell which stays behind always leaves one of these.
+  if (transaction.blocks.changed() || !transaction.changes.delayed.empty())
+    stage_stale_links(transaction, stale);
+  if (transaction.store.has_mirrors()) stage_mirrors(transaction, stale);
 }
 
 }  // namespace freshet

@@ -7,6 +7,13 @@
 
 namespace freshet {
 
+// Stands among a stale link's fields until its new mirror has first heard from its node.
+inline const std::string kAwaitingMirror;
+
+inline bool is_behind(const Cell& cell) {
+  return cell.has(Cell::kBlocked) || cell.has(Cell::kPending);
+}
+
 // A transaction that has settled, and whose nodes still have their old versions.
 struct SealedTransaction {
   const Store& store;

@@ -27,7 +27,12 @@ Store::Store(ModelPtr model, std::vector<Table> tables, std::vector<EdgeTable> e
     : model_(std::move(model)), tables_(std::move(tables)), edges_(std::move(edges)) {
   for (size_t type = 0; type < tables_.size(); ++type) {
     index_.reserve(index_.size() + tables_[type].live);
-    for_each_node(static_cast<TypeId>(type), [&](NodeRef node) { index_.insert(entry_of(node)); });
+    for_each_node(static_cast<TypeId>(type), [&](NodeRef node) {
+      index_.insert(entry_of(node));
+      if (!is_mirror(info(node).id)) return;
+      ++mirrors_;
+      mark_mirror(node);
+    });
   }
 }
 
@@ -59,8 +64,13 @@ NodeRef Store::add(TypeId type, std::string_view id) {
   const NodeRef node{type, table.free_rows.back()};
   table.free_rows.pop_back();
   info(node).id = id;
+  if (is_mirror(id)) mark_mirror(node);
   reveal(node);
   return node;
+}
+
+void Store::mark_mirror(NodeRef node) {
+  for (Column& values : tables_[node.type].columns) values.cell(node.row).set(Cell::kMirror);
 }
 
 void Store::hide(NodeRef node) {
@@ -68,14 +78,14 @@ void Store::hide(NodeRef node) {
   info(node).life = NodeInfo::Life::kHidden;
   info(node).sorted = false;
   tables_[node.type].by_id_current = false;
-  --tables_[node.type].live;
+  --(is_mirror(info(node).id) ? mirrors_ : tables_[node.type].live);
 }
 
 void Store::reveal(NodeRef node) {
   index_.insert(entry_of(node));
   info(node).life = NodeInfo::Life::kLive;
   tables_[node.type].by_id_current = false;
-  ++tables_[node.type].live;
+  ++(is_mirror(info(node).id) ? mirrors_ : tables_[node.type].live);
 }
 
 void Store::release(NodeRef node) {
@@ -92,7 +102,8 @@ const std::vector<Row>& Store::rows_by_id(TypeId type) {
   const auto kept = static_cast<ptrdiff_t>(table.by_id.size());
   for (Row row = 0; row < table.nodes.size(); ++row) {
     NodeInfo& node = table.nodes[row];
-    if (node.live() && !std::exchange(node.sorted, true)) table.by_id.push_back(row);
+    if (node.live() && !is_mirror(node.id) && !std::exchange(node.sorted, true))
+      table.by_id.push_back(row);
   }
   const auto before = [&](Row a, Row b) { return table.nodes[a].id < table.nodes[b].id; };
   std::stable_sort(table.by_id.begin() + kept, table.by_id.end(), before);

@@ -6,10 +6,18 @@
 #include <vector>
 
 #include "graph/column.h"
+#include "graph/mirror.h"
 #include "graph/neighbours.h"
 #include "graph/refs.h"
 
 namespace freshet {
+
+// How busy a node is. The scheduler keeps it here, and never stores it.
+struct Activity {
+  uint32_t since_ms = 0;
+  uint32_t events : 31 = 0;
+  uint32_t was_hot : 1 = 0;
+};
 
 struct NodeInfo {
   enum class Life : uint8_t {
@@ -20,12 +28,16 @@ struct NodeInfo {
 
   std::string id;
   Version version = 0;
-  Version input_version = 0;
-  uint32_t change = kNil;  // its entry in the open transaction
+  Version input_version = 0;  // of a mirror: its node's version, or 0 until that is known
+  uint32_t change = kNil;     // its entry in the open transaction
   Life life = Life::kFree;
   bool sorted = false;  // it stands in Table::by_id
+  mutable uint16_t last_event_round = 0;
+  mutable Activity activity;
 
   bool live() const { return life == Life::kLive; }
+  // What its neighbours have seen once they have caught up with it.
+  Version shown_version() const { return is_mirror(id) ? input_version : version; }
 };
 
 // The nodes of one type. Every vector but the last two is indexed by row.
@@ -36,7 +48,7 @@ struct Table {
   std::vector<Row> free_rows;
   std::vector<Row> by_id;  // kept only for listings, and only as far as they ask
   bool by_id_current = true;
-  size_t live = 0;
+  size_t live = 0;  // but for mirrors
 };
 
 // The links of one relation, by edge.
@@ -80,9 +92,13 @@ class Store {
     return tables_[node.type].lists[link][node.row];
   }
 
+  // Mirrors included.
   size_t node_count() const { return index_.size(); }
+  size_t mirror_count() const { return mirrors_; }
+  bool has_mirrors() const { return mirrors_ != 0; }
   size_t link_count() const;
 
+  // Mirrors included.
   template <typename Visit>
   void for_each_node(TypeId type, const Visit& visit) const {
     for (Row row = 0; row < tables_[type].nodes.size(); ++row) {
@@ -131,7 +147,7 @@ class Store {
   void reveal(NodeRef node);
   // The node is hidden and has no links.
   void release(NodeRef node);
-  // The live rows in the order of their ids. Costs a pass over the type after nodes came or went.
+  // The live rows but mirrors, by id. Costs a pass over the type after nodes came or went.
   const std::vector<Row>& rows_by_id(TypeId type);
 
   // The two ends of an edge, each as a node, the link that lists the edge there, and the other
@@ -187,11 +203,13 @@ class Store {
   };
 
   IndexEntry entry_of(NodeRef node) const;
+  void mark_mirror(NodeRef node);
   Neighbours& list(const End& end) { return tables_[end.node.type].lists[end.link][end.node.row]; }
 
   ModelPtr model_;
   std::vector<Table> tables_;
   std::vector<EdgeTable> edges_;
+  size_t mirrors_ = 0;
   boost::unordered_flat_set<IndexEntry, IndexRules, IndexRules> index_;  // of the live nodes
 };
 

@@ -56,10 +56,12 @@ void UndoLog::report_edges(Changes& changes) {
   for (const auto& [edge, attached] : edge_steps_) {
     if (attached) {
       if (store_.is_attached(edge)) changes.linked.push_back(edge);
-    } else if (store_.info(store_.from_end(edge).node).live() &&
-               store_.info(store_.to_end(edge).node).live()) {
-      changes.unlinked.push_back(edge);
+      continue;
     }
+    const NodeInfo& from = store_.info(store_.from_end(edge).node);
+    const NodeInfo& to = store_.info(store_.to_end(edge).node);
+    if (from.live() && to.live()) changes.unlinked.push_back(edge);
+    if (is_mirror(from.id) || is_mirror(to.id)) changes.severed.push_back(edge);
   }
   for (const auto& [edge, field, before] : edge_writes_) {
     const Column& column = store_.edges(edge.relation).columns[field];
@@ -78,7 +80,8 @@ void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
 
   Changes::Node& change = changes.nodes.emplace_back();
   change.node = node.node;
-  change.created = change.input = node.created;
+  change.created = node.created;
+  bool input = node.created;
   change.fields.begin = count();
   for (size_t field = 0; node.created && field < columns.size(); ++field) {
     if (columns[field].cell(row).state != State::kNull)
@@ -88,18 +91,25 @@ void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
     const Note& note = notes_[at];
     if (note.of_link || (!note.replaced && columns[note.number].holds(row, note.before))) continue;
     numbers.push_back(note.number);
-    change.input = change.input || !fields[note.number].formula;
+    input = input || !fields[note.number].formula;
   }
   change.fields.end = change.links.begin = count();
   for (uint32_t at = node.last_note; node.acted_on && at != kNil; at = notes_[at].previous) {
     if (!notes_[at].of_link) continue;
     numbers.push_back(notes_[at].number);
-    change.input = true;
+    input = true;
   }
   change.links.end = count();
 
-  if (!node.created && change.fields.begin == change.links.end) return changes.nodes.pop_back();
-  node.version = change.version = ++last;
+  const NodeInfo& info = store_.info(node.node);
+  change.input_version = node.mirrored != 0 ? node.mirrored : info.input_version;
+  if (!node.created && change.fields.begin == change.links.end &&
+      change.input_version == info.input_version) {
+    return changes.nodes.pop_back();
+  }
+  change.version = ++last;
+  if (input && !is_mirror(info.id)) change.input_version = change.version;
+  node.change = static_cast<uint32_t>(changes.nodes.size() - 1);
 }
 
 void UndoLog::clear() {

@@ -18,7 +18,8 @@ class UndoLog {
     bool created = false;
     bool deleted = false;
     bool acted_on = false;
-    Version version = 0;  // set by `report` if it changed
+    Version mirrored = 0;    // a mirror's news of its node's version
+    uint32_t change = kNil;  // in Changes::nodes, once `report` has found that it changed
   };
   // A node's notes form a list.
   struct Note {

@@ -22,14 +22,16 @@ class WhyTree {
   void add_cell(CellRef cell, const std::string& link, size_t depth) {
     const Field& field = store_.field(cell);
     const size_t place = steps_.size();
+    const Address address = address_of(store_.info(cell.node()).id);
     steps_.push_back({.depth = depth,
-                      .id = store_.info(cell.node()).id,
+                      .id = std::string(address.id),
                       .field = field.name,
                       .link = link,
                       .value = store_.column(cell).value(cell.row),
                       .formula = field.formula ? field.formula->text : "",
-                      .blocked = store_.cell(cell).has(Cell::kBlocked)});
-    if (!field.formula) return;
+                      .blocked = store_.cell(cell).has(Cell::kBlocked),
+                      .space = std::string(address.space)});
+    if (!field.formula || !address.space.empty()) return;
     if (opened_.contains(cell.key())) {
       steps_[place].repeated = true;
       return;
@@ -62,13 +64,15 @@ class WhyTree {
         add_cell({link.to, input.field, neighbour.row}, link.name, depth);
         continue;
       }
+      const Address address = address_of(store_.info({link.to, neighbour.row}).id);
       steps_.push_back(
           {.depth = depth,
-           .id = store_.info({link.to, neighbour.row}).id,
+           .id = std::string(address.id),
            .field = graph_.model().relations[link.relation].fields[input.field].name,
            .link = link.name,
            .of_link = true,
-           .value = store_.edges(link.relation).columns[input.field].value(neighbour.edge)});
+           .value = store_.edges(link.relation).columns[input.field].value(neighbour.edge),
+           .space = std::string(address.space)});
     }
     return added;
   }

@@ -29,7 +29,7 @@ struct Settings {
   Duration key_retention = std::chrono::hours(24);  // and of traces
 
   // Past either of these, writes get 429.
-  uint64_t max_pending = 500'000;  // a shard's events, unsettled traces and undelivered mail
+  uint64_t max_pending = 500'000;  // a shard's events and undelivered mail
   uint64_t memory_limit = 0;       // bytes; 0 stands for 80% of what the container or machine has
 
   bool operator==(const Settings&) const = default;

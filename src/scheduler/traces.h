@@ -2,6 +2,9 @@
 
 #include <cstdint>
 #include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
 
 #include "base/clock.h"
 
@@ -9,6 +12,17 @@ namespace freshet {
 
 // Counts up within a shard, from 1.
 using TraceId = uint64_t;
+
+using ShardId = uint32_t;
+
+// A trace as clients and other shards know it.
+struct TraceName {
+  ShardId shard = 0;
+  TraceId trace = 0;
+
+  static std::optional<TraceName> parse(std::string_view text);
+  std::string text() const { return std::to_string(shard) + "-" + std::to_string(trace); }
+};
 
 // Which traces a shard still answers for. A settled trace takes no memory: it is any number that
 // has been given out, has not expired, and waits for nothing.

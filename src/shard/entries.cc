@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/datum_codec.h"
+#include "shard/work_codec.h"
 
 namespace freshet {
 namespace {
@@ -28,7 +29,9 @@ class EntryReader {
       case EntryTag::kUnlink: return read_link(tag);
       case EntryTag::kModel: return read_model();
       case EntryTag::kBatch: read_batch(); break;
-      case EntryTag::kLoops: read_loops(); break;
+      case EntryTag::kLoop: read_loop(); break;
+      case EntryTag::kNews: read_packed(&EntryVisitor::on_news); break;
+      case EntryTag::kWork: read_packed(&EntryVisitor::on_work); break;
       case EntryTag::kStale: read_stale(); break;
       case EntryTag::kKey: read_key(); break;
       case EntryTag::kTraces: read_traces(); break;
@@ -53,12 +56,6 @@ class EntryReader {
     for (size_t left = in_.count(); left > 0; --left) items.push_back(read());
     return items;
   }
-  std::vector<uint64_t> numbers() {
-    return list([&] { return in_.varint(); });
-  }
-  std::vector<LoopMember> cycle() {
-    return list([&] { return LoopMember{string(), string()}; });
-  }
 
   Datum value_of(const Field& field) {
     const Datum value = read_datum(in_, field.kind);
@@ -71,7 +68,8 @@ class EntryReader {
   }
 
   void read_batch() {
-    const BatchEntry entry{string(), in_.varint(), time()};
+    const BatchEntry entry{
+        string(), in_.varint(), time(), {static_cast<ShardId>(in_.varint()), in_.varint()}};
     if (in_.ok()) visitor_.on_batch(entry);
   }
 
@@ -86,9 +84,8 @@ class EntryReader {
       return {};
     }
     const Type& type = types[node_.type];
-    const uint64_t packed = in_.varint();
-    node_.input_version = node_.version - (packed >> 1);
-    node_.created = (packed & 1) != 0;
+    node_.input_version = node_.version - static_cast<Version>(in_.signed_varint());
+    node_.created = in_.varint() != 0;
     node_.fields.clear();
     for (size_t left = in_.count(); left > 0; --left) {
       const FieldId field = index_in(type.fields);
@@ -115,17 +112,18 @@ class EntryReader {
     return in_.ok() ? visitor_.on_link(link_) : Status();
   }
 
-  void read_loops() {
-    LoopsEntry entry{.first_position = in_.varint()};
-    entry.news.began = list([&] {
-      Loop loop{in_.varint(), cycle(),           static_cast<uint32_t>(in_.varint()),
-                time(),       in_.varint() != 0, numbers()};
-      return LoopNews::Began{std::move(loop), numbers()};
-    });
-    entry.news.ended = numbers();
-    entry.news.disturbed = numbers();
-    entry.over = list([&] { return cycle(); });
-    if (in_.ok()) visitor_.on_loops(std::move(entry));
+  void read_loop() {
+    LoopEntry entry{in_.varint(), in_.varint() != 0};
+    unpack(in_, entry.loop);
+    if (entry.loop.cycle.empty()) in_.reject();
+    if (in_.ok()) visitor_.on_loop(entry);
+  }
+
+  // It has its length before it, so that the feed can pass over it.
+  void read_packed(void (EntryVisitor::*visit)(ByteReader&)) {
+    ByteReader packed(in_.text());
+    if (in_.ok()) (visitor_.*visit)(packed);
+    if (!packed.ok()) in_.reject();
   }
 
   void read_stale() {

@@ -3,8 +3,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/bytes.h"
 #include "graph/stale_links.h"
-#include "scheduler/loops.h"
+#include "scheduler/work.h"
 #include "shard/keys.h"
 
 // What a frame holds. Entries are after-images, so applying one twice does no harm, and they name
@@ -19,11 +20,13 @@ enum class EntryTag : uint8_t {
   kDelete,
   kLink,
   kUnlink,
-  kLoops,
+  kLoop,
   kStale,
   kKey,
   kModel,
   kTraces,
+  kNews,
+  kWork,
 };
 
 // Whose the following entries are. In a snapshot the trace is 0.
@@ -31,6 +34,7 @@ struct BatchEntry {
   std::string space;
   TraceId trace = 0;
   Time time;
+  TraceName origin;  // of the chain that led to it
 };
 
 struct NodeEntry {
@@ -50,11 +54,10 @@ struct LinkEntry {
   std::vector<Datum> fields;  // all of the relation's
 };
 
-// Each loop that began, and then each of `over`, takes the next position from `first_position`.
-struct LoopsEntry {
-  LoopNews news;
-  std::vector<std::vector<LoopMember>> over;  // the cycles that ended and have no heir
-  Version first_position = 0;
+struct LoopEntry {
+  Version position = 0;
+  bool ended = false;
+  LoopReport loop;
 };
 
 struct StaleEntry {
@@ -74,10 +77,13 @@ class EntryVisitor {
   virtual void on_batch(const BatchEntry& entry) = 0;
   virtual Status on_node(const NodeEntry& entry) = 0;
   virtual void on_delete(const NodeEntry& entry) = 0;
-  virtual void on_loops(LoopsEntry entry) = 0;
+
   virtual void on_stale(StaleEntry entry) = 0;
 
-  // The feed has no use for these.
+  // Only the feed has a use for this one, and none for the rest.
+  virtual void on_loop(const LoopEntry& /*entry*/) {}
+  virtual void on_news(ByteReader& /*packed*/) {}
+  virtual void on_work(ByteReader& /*packed*/) {}
   virtual Status on_link(const LinkEntry& /*entry*/) { return {}; }
   virtual void on_unlink(const LinkEntry& /*entry*/) {}
   virtual void on_key(KeyedBatch&& /*batch*/) {}

@@ -16,16 +16,16 @@ constexpr size_t kPageSearchBytes = 1 << 20;
 
 class EventCollector final : public EntryVisitor {
  public:
-  EventCollector(ShardId shard, std::string_view space, const FeedQuery& query, Version from,
+  EventCollector(std::string_view space, const FeedQuery& query, Version from,
                  std::vector<FeedEvent>& events)
-      : shard_(shard), space_(space), query_(query), from_(from), events_(events) {}
+      : space_(space), query_(query), from_(from), events_(events) {}
 
   void use(const Model& model) { model_ = &model; }
   const Model& model() const override { return *model_; }
 
   void on_batch(const BatchEntry& entry) override {
     in_space_ = entry.space == space_;
-    trace_ = entry.trace;
+    origin_ = entry.origin;
   }
 
   Status on_node(const NodeEntry& entry) override {
@@ -56,25 +56,20 @@ class EventCollector final : public EntryVisitor {
                                    .deleted = true});
   }
 
-  void on_loops(LoopsEntry entry) override {
-    Version position = entry.first_position;
-    for (const auto& [loop, replaces] : entry.news.began) {
-      add(position++, LoopEvent{view_loop(space_, loop.cycle, loop.blocked_until)});
-    }
-    for (const std::vector<LoopMember>& cycle : entry.over) {
-      add(position++, LoopEvent{view_loop(space_, cycle, {}), true});
-    }
+  void on_loop(const LoopEntry& entry) override {
+    add(entry.position, LoopEvent{view_loop(entry.loop), entry.ended});
   }
 
   void on_stale(StaleEntry entry) override {
-    auto& [id, link, to] = entry.key;
+    const Address to = address_of(entry.key.to);
     add(entry.position,
-        StaleEvent{std::move(id), std::move(link), std::move(to), !entry.entry.fields.empty()});
+        StaleEvent{std::move(entry.key.id), std::move(entry.key.link), std::string(to.id),
+                   !entry.entry.fields.empty(), std::string(to.space)});
   }
 
  private:
   bool wants(const NodeEntry& entry) const {
-    return in_space_ && entry.version > from_ &&
+    return in_space_ && entry.version > from_ && !is_mirror(entry.id) &&
            (query_.type.empty() || query_.type == model_->types[entry.type].name);
   }
   bool wants(const std::string& field) const {
@@ -85,17 +80,16 @@ class EventCollector final : public EntryVisitor {
   template <typename Event>
   void add(Version position, Event event) {
     if (!in_space_ || position <= from_) return;
-    events_.push_back({position, TraceName{shard_, trace_}.text(), std::move(event)});
+    events_.push_back({position, origin_.text(), std::move(event)});
   }
 
-  ShardId shard_;
   std::string_view space_;
   const FeedQuery& query_;
   Version from_;
   std::vector<FeedEvent>& events_;
   const Model* model_ = nullptr;
   bool in_space_ = false;
-  TraceId trace_ = 0;
+  TraceName origin_;
 };
 
 }  // namespace
@@ -130,7 +124,7 @@ Result<FeedAnswer> Feed::read(Journal& journal, std::string_view space, const Fe
                 horizon_, durable_version_, from);
   }
   FeedAnswer answer{.position = from};
-  EventCollector collector(shard_, space, query, from, answer.events);
+  EventCollector collector(space, query, from, answer.events);
   auto span = std::partition_point(spans_.begin(), spans_.end(),
                                    [&](const Span& at) { return at.last_version <= from; });
   size_t searched = 0;

@@ -14,8 +14,7 @@ namespace freshet {
 class Feed {
  public:
   // Holds no event up to `horizon`.
-  Feed(ShardId shard, Version horizon)
-      : shard_(shard), horizon_(horizon), durable_version_(horizon) {}
+  explicit Feed(Version horizon) : horizon_(horizon), durable_version_(horizon) {}
 
   // A part of a round's frame is in the journal, and is read by this model.
   void add(const Part& part, const ModelPtr& model);
@@ -40,7 +39,6 @@ class Feed {
     ModelPtr model;
   };
 
-  ShardId shard_;
   Version horizon_;
   Version durable_version_;
   Position durable_end_ = 0;

@@ -1,6 +1,7 @@
 #include "shard/frame_writer.h"
 
 #include "graph/datum_codec.h"
+#include "shard/work_codec.h"
 
 namespace freshet {
 namespace {
@@ -11,14 +12,6 @@ template <typename Numbers>
 void put_numbers(std::string& out, const Numbers& numbers) {
   put_varint(out, numbers.size());
   for (const uint64_t number : numbers) put_varint(out, number);
-}
-
-void put_cycle(std::string& out, const std::vector<LoopMember>& cycle) {
-  put_varint(out, cycle.size());
-  for (const LoopMember& member : cycle) {
-    put_text(out, member.id);
-    put_text(out, member.field);
-  }
 }
 
 }  // namespace
@@ -67,13 +60,12 @@ void FrameWriter::write_batch() {
   put_text(out, batch_->space);
   put_varint(out, batch_->trace);
   put_time(out, batch_->time);
+  put_varint(out, batch_->origin.shard);
+  put_varint(out, batch_->origin.trace);
 }
 
 void FrameWriter::changes(const Store& store, const Changes& changes) {
-  for (const Changes::Node& change : changes.nodes) {
-    const Version input = change.input ? change.version : store.info(change.node).input_version;
-    write_node(store, change, input, changes.numbers);
-  }
+  for (const Changes::Node& change : changes.nodes) write_node(store, change, changes.numbers);
   for (const EdgeRef& edge : changes.unlinked) write_edge(store, EntryTag::kUnlink, edge);
   for (const EdgeRef& edge : changes.linked) write_edge(store, EntryTag::kLink, edge);
 }
@@ -87,7 +79,11 @@ void FrameWriter::whole_node(const Store& store, NodeRef node) {
   }
   const NodeInfo& info = store.info(node);
   const Run fields{0, static_cast<uint32_t>(numbers_.size())};
-  write_node(store, {.node = node, .version = info.version, .fields = fields}, info.input_version,
+  write_node(store,
+             {.node = node,
+              .version = info.version,
+              .input_version = info.input_version,
+              .fields = fields},
              numbers_);
   for (LinkId link = 0; link < type.links.size() && type.links[link].own; ++link) {
     for (const Neighbour& neighbour : store.neighbours(node, link)) {
@@ -96,7 +92,7 @@ void FrameWriter::whole_node(const Store& store, NodeRef node) {
   }
 }
 
-void FrameWriter::write_node(const Store& store, const Changes::Node& change, Version input_version,
+void FrameWriter::write_node(const Store& store, const Changes::Node& change,
                              std::span<const uint16_t> numbers) {
   std::string& out =
       begin_entry(change.deleted ? EntryTag::kDelete : EntryTag::kNode, change.version);
@@ -104,7 +100,8 @@ void FrameWriter::write_node(const Store& store, const Changes::Node& change, Ve
   put_text(out, store.info(change.node).id);
   put_varint(out, change.version);
   if (change.deleted) return;
-  put_varint(out, (change.version - input_version) << 1 | (change.created ? 1 : 0));
+  put_signed(out, static_cast<int64_t>(change.version - change.input_version));
+  put_varint(out, change.created ? 1 : 0);
   put_varint(out, change.fields.end - change.fields.begin);
   for (uint32_t i = change.fields.begin; i < change.fields.end; ++i) {
     const Column& column = store.table(change.node.type).columns[numbers[i]];
@@ -126,25 +123,23 @@ void FrameWriter::write_edge(const Store& store, EntryTag tag, const EdgeRef& ed
   }
 }
 
-void FrameWriter::loops(const LoopsEntry& entry) {
-  const size_t events = entry.news.began.size() + entry.over.size();
-  std::string& out = begin_entry(EntryTag::kLoops,
-                                 entry.first_position == 0 ? 0 : entry.first_position + events - 1);
-  put_varint(out, entry.first_position);
-  put_varint(out, entry.news.began.size());
-  for (const auto& [loop, replaces] : entry.news.began) {
-    put_varint(out, loop.id);
-    put_cycle(out, loop.cycle);
-    put_varint(out, loop.lifts);
-    put_time(out, loop.blocked_until);
-    put_varint(out, loop.disturbed ? 1 : 0);
-    put_numbers(out, loop.traces);
-    put_numbers(out, replaces);
-  }
-  put_numbers(out, entry.news.ended);
-  put_numbers(out, entry.news.disturbed);
-  put_varint(out, entry.over.size());
-  for (const std::vector<LoopMember>& cycle : entry.over) put_cycle(out, cycle);
+void FrameWriter::loop(const LoopEntry& entry) {
+  std::string& out = begin_entry(EntryTag::kLoop, entry.position);
+  put_varint(out, entry.position);
+  put_varint(out, entry.ended ? 1 : 0);
+  pack(out, entry.loop);
+}
+
+void FrameWriter::news(const WorkNews& news) {
+  packed_.clear();
+  pack(packed_, news);
+  put_text(begin_entry(EntryTag::kNews), packed_);
+}
+
+void FrameWriter::work(const Work& work) {
+  std::string packed;
+  pack(packed, work);
+  put_text(begin_entry(EntryTag::kWork), packed);
 }
 
 void FrameWriter::stale(const StaleEntry& entry) {

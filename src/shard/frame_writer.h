@@ -38,11 +38,13 @@ class FrameWriter {
   void changes(const Store& store, const Changes& changes);
   // A node with all its values and own links.
   void whole_node(const Store& store, NodeRef node);
-  void loops(const LoopsEntry& entry);
+  void loop(const LoopEntry& entry);
+  void news(const WorkNews& news);
   void stale(const StaleEntry& entry);
 
   void key(const KeyedBatch& batch);
   void traces(const Traces& traces);
+  void work(const Work& work);
   // Starts a part, so that each part is read by one model. Gives that part's number.
   size_t model(const NumberedModel& model);
 
@@ -52,7 +54,7 @@ class FrameWriter {
 
   std::string& begin_entry(EntryTag tag, Version version = 0);
   void write_batch();
-  void write_node(const Store& store, const Changes::Node& change, Version input_version,
+  void write_node(const Store& store, const Changes::Node& change,
                   std::span<const uint16_t> numbers);
   void write_edge(const Store& store, EntryTag tag, const EdgeRef& edge);
 
@@ -60,6 +62,7 @@ class FrameWriter {
   Version last_version_;
   std::optional<BatchEntry> batch_;  // repeated at the start of each part
   std::vector<uint16_t> numbers_;
+  std::string packed_;
 };
 
 }  // namespace freshet

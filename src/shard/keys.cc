@@ -22,6 +22,8 @@ void put_action(std::string& out, const Batch& batch, const Action& action) {
   for (const std::optional<uint64_t>& version : {action.version, action.input_version}) {
     put_varint(out, version ? *version + 1 : 0);
   }
+  put_text(out, action.version_name);
+  put_text(out, action.new_version);
   put_assignments(out, batch, action.fields);
   for (const LinkList& list : action.links.in(batch.links)) {
     put_text(out, list.name);

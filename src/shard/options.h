@@ -1,7 +1,6 @@
 #pragma once
 
 #include "base/clock.h"
-#include "graph/cycle_solver.h"
 
 namespace freshet {
 
@@ -11,10 +10,6 @@ struct ShardOptions {
   size_t snapshot_chunk_bytes = 256 << 10;
   // How long the journal before a snapshot stays, for readers of the feed who are behind.
   Duration feed_retention = std::chrono::minutes(1);
-  // Of keys, and of the traces that their retries name.
-  Duration key_retention = std::chrono::hours(24);
-  Duration loop_block = std::chrono::seconds(10);
-  LoopLimits loop_limits;
 };
 
 }  // namespace freshet

@@ -58,10 +58,10 @@ Result<Recovered> recover(ShardId shard, Journal& journal, WaveCounts& counts) {
     return fail(ErrorKind::kDamaged, "the journal starts at record {} and holds no whole snapshot",
                 bounds.first);
   }
-  Recovered recovered{ShardState(), Feed(shard, landmarks.oldest->last_version), bounds.durable,
+  Recovered recovered{ShardState(), Feed(landmarks.oldest->last_version), bounds.durable,
                       *landmarks.last_whole};
 
-  Replayer replayer;
+  Replayer replayer(shard);
   PartReader parts(journal, landmarks.oldest->begin, bounds.durable, kReadAheadBytes);
   std::vector<Part> frame;
   for (PartReader::Found found;;) {

@@ -3,6 +3,7 @@
 #include "base/bytes.h"
 #include "base/text.h"
 #include "graph/migration.h"
+#include "shard/work_codec.h"
 
 namespace freshet {
 
@@ -97,8 +98,17 @@ void Replayer::on_unlink(const LinkEntry& entry) {
   }
 }
 
-void Replayer::on_loops(LoopsEntry entry) {
-  space().loops.apply(std::move(entry.news), batch_.trace);
+void Replayer::on_news(ByteReader& packed) {
+  WorkNews news;
+  unpack(packed, news);
+  if (packed.ok()) state_.agenda.apply(batch_.space, batch_.trace, std::move(news), batch_.time);
+  state_.agenda.take_turns();
+}
+
+void Replayer::on_work(ByteReader& packed) {
+  Work work;
+  unpack(packed, work);
+  state_.agenda = Agenda(shard_, std::move(work));
 }
 
 void Replayer::on_stale(StaleEntry entry) { space().stale.put(entry.key, std::move(entry.entry)); }
@@ -112,19 +122,27 @@ Status Replayer::on_model(uint64_t number, std::string_view text) {
   return {};
 }
 
+Status Replayer::restore_work(const std::string& name, Graph& graph) const {
+  const SpaceWork& work = state_.agenda.space(name);
+  for (const auto& [id, loop] : work.loops) {
+    const std::optional<CellRef> cell =
+        loop.report ? first_cell(*loop.report, graph.store()) : std::nullopt;
+    if (!cell) return fail(ErrorKind::kDamaged, "a loop in the space {} has no node", quote(name));
+    graph.restore_loop(id, *cell);
+  }
+  for (const auto& [id, event] : work.events) {
+    if (const std::optional<NodeRef> node = graph.store().find(id)) graph.restore_pending(*node);
+  }
+  return {};
+}
+
 Result<ShardState> Replayer::finish(WaveCounts& counts) && {
   for (auto& [name, bare] : spaces_) {
     if (bare.store.node_count() == 0) continue;
     Space& whole = state_.spaces[name];
     whole.graph = std::make_unique<Graph>(std::move(bare.store), std::move(bare.stale), counts);
-    whole.loops = std::move(bare.loops);
     whole.last_change = state_.last_version;
-    for (const auto& [id, loop] : whole.loops.all()) {
-      const std::optional<CellRef> cell = first_cell(loop, whole.graph->store());
-      if (!cell)
-        return fail(ErrorKind::kDamaged, "a loop in the space {} has no node", quote(name));
-      whole.graph->restore_loop(id, *cell);
-    }
+    FRESHET_TRY(restore_work(name, *whole.graph));
   }
   state_.last_emptied = state_.last_version;
   return std::move(state_);

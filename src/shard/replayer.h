@@ -10,6 +10,8 @@ namespace freshet {
 // node whose chunk is still to come: that node starts empty.
 class Replayer final : private EntryVisitor {
  public:
+  explicit Replayer(ShardId shard) : shard_(shard) { state_.agenda = Agenda(shard); }
+
   Status replay(const Part& part);
   // For a part before the snapshot, of which only a change of model matters: to the feed.
   Status skip(const Part& part);
@@ -21,7 +23,6 @@ class Replayer final : private EntryVisitor {
   struct BareSpace {
     Store store;
     StaleLinks stale;
-    Loops loops;
   };
 
   const Model& model() const override { return *state_.model.model; }
@@ -30,15 +31,18 @@ class Replayer final : private EntryVisitor {
   void on_delete(const NodeEntry& entry) override;
   Status on_link(const LinkEntry& entry) override;
   void on_unlink(const LinkEntry& entry) override;
-  void on_loops(LoopsEntry entry) override;
+  void on_news(ByteReader& packed) override;
+  void on_work(ByteReader& packed) override;
   void on_stale(StaleEntry entry) override;
   void on_key(KeyedBatch&& batch) override { state_.keys.add(std::move(batch)); }
   Status on_model(uint64_t number, std::string_view text) override;
   void on_traces(Traces&& traces) override { state_.traces = std::move(traces); }
 
   BareSpace& space();
+  Status restore_work(const std::string& name, Graph& graph) const;
   Result<NodeRef> find_or_add(TypeId type, std::string_view id);
 
+  ShardId shard_;
   ShardState state_;  // but for its spaces
   std::map<std::string, BareSpace> spaces_;
   BatchEntry batch_;

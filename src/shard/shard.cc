@@ -1,35 +1,33 @@
 #include "shard/shard.h"
 
-#include "base/text.h"
-#include "graph/losses.h"
-
 namespace freshet {
 namespace {
 
-// A frame this large goes to the disk without waiting for the round to end.
-constexpr size_t kRoundBytes = 1 << 20;
-constexpr size_t kMostLossesNamed = 10;
+// A hold may keep a change of model from settling for any length of time.
+constexpr Duration kModelTimeout = std::chrono::seconds(10);
+
+}  // namespace
 
 Error model_lacks_room() {
   return {ErrorKind::kDiskFull, "the last change of model is waiting for room on the disk"};
 }
 
-}  // namespace
-
-Shard::Shard(ShardId id, Journal& journal, NumberedModel model, ShardOptions options)
-    : id_(id), journal_(journal), options_(options), target_(std::move(model)) {}
+Shard::Shard(ShardId id, Journal& journal, const Catalog& catalog, ShardOptions options)
+    : context_{id, catalog.shards, journal, {catalog.settings}},
+      options_(options),
+      target_(catalog.model) {}
 
 Shard::~Shard() {
   const Error stopping{ErrorKind::kUnavailable, "the server is stopping"};
   discard(stopping);
-  for (const Follower& follower : followers_) follower.reply(stopping);
-  for (const HeldWrite& held : held_writes_) held.reply(stopping);
+  followers_.fail_all(stopping);
+  for (const WaitingWrite& waiting : waiting_writes_) waiting.reply(stopping);
 }
 
 Error Shard::not_loaded() { return {ErrorKind::kUnavailable, "the shard is reading its journal"}; }
 
 Result<Time> Shard::end_round(Time now) {
-  const JournalState journal = journal_.state();
+  const JournalState journal = context_.journal.state();
   if (tenure_ && journal.owned != tenure_->epoch()) {
     discard({ErrorKind::kUnavailable, "the shard has lost its journal"});
   }
@@ -37,57 +35,60 @@ Result<Time> Shard::end_round(Time now) {
 
   Time due = Time::max();
   if (tenure_ && !ready() && !catch_up(now).ok()) due = now + std::chrono::seconds(1);
+  due = std::min(due, retry_waiting_writes(now));
   if (tenure_) {
-    if (const Status status = tenure_->end_round(now, journal.durable); !status.ok()) {
+    if (const Status status = tenure_->end_round(now, journal.durable); !status.ok())
       discard(status.error());
-    }
   }
+  ++context_.pace.round;
   if (!tenure_) return now + std::chrono::milliseconds(10);
 
+  release_settled(now);
   if (!tenure_->on_trial()) outbox_.written_up_to(tenure_->rounds_end());
   outbox_.release(journal.durable);
-  return std::min({due, serve_followers(now), tenure_->next_due()});
+  tenure_->collect_parcels(now, parcels_);
+  const Time first_deadline =
+      followers_.serve(tenure_->state(), tenure_->feed(), context_.journal, now);
+  return std::min({due, first_deadline, awaiting_.next_due(), tenure_->next_due()});
 }
 
 Status Shard::load(const JournalState& journal, Time now) {
   if (!journal.owned) return {};
   if (unread_ && unread_->first == *journal.owned && journal.durable < unread_->second) return {};
-  Result<Recovered> recovered = recover(id_, journal_, counts_);
+  Result<Recovered> recovered = recover(context_.id, context_.journal, context_.counts);
   // The journal may be lost again while it is being read.
-  if (journal_.state().owned != journal.owned) return {};
+  if (context_.journal.state().owned != journal.owned) return {};
   FRESHET_TRY(recovered);
   if (recovered->state.model.number > target_.number) {
     return fail(ErrorKind::kDamaged, "it is on model {}, but the catalog ends at model {}",
                 recovered->state.model.number, target_.number);
   }
-  tenure_ = std::make_unique<Tenure>(id_, journal_, *journal.owned, *std::move(recovered), options_,
-                                     counts_, stats_, now);
+  tenure_ =
+      std::make_unique<Tenure>(context_, *journal.owned, *std::move(recovered), options_, now);
   return {};
 }
 
 void Shard::discard(const Error& cause) {
-  outbox_.fail_all(
-      {ErrorKind::kUnavailable,
-       cause.message +
-           "; a write may or may not have been applied, so send it again with its key"});
+  const Error lost{
+      ErrorKind::kUnavailable,
+      cause.message + "; a write may or may not have been applied, so send it again with its key"};
+  awaiting_.release_until(Time::max(), &lost);
+  outbox_.fail_all(lost);
   if (tenure_) unread_ = {tenure_->epoch(), tenure_->end()};
   tenure_.reset();
 }
 
-void Shard::write(std::string space, Write write, Time now, Reply<WriteAnswer> reply) {
-  if (paused_)
-    return held_writes_.push_back({std::move(space), std::move(write), std::move(reply)});
-  serve(std::move(reply), [&]() -> Result<WriteAnswer> {
-    if (!ready()) return model_lacks_room();
-    Result<WriteAnswer> written = tenure_->transactor().write(space, write, now);
-    ++(written.ok() ? stats_.batches : stats_.batches_refused);
-    if (written.ok()) stats_.actions += write.batch.actions.size();
-    return written;
-  });
-  if (tenure_ && tenure_->transactor().frame().rough_bytes() >= kRoundBytes) {
-    if (const Status status = tenure_->write_frame(); !status.ok()) return discard(status.error());
-    outbox_.written_up_to(tenure_->rounds_end());
-  }
+void Shard::receive(const Parcel& parcel, Time now) {
+  if (tenure_) tenure_->receive(parcel, ready() && !paused_, now);
+}
+
+void Shard::complete(const std::string& space, Time now, NodeAnswer& answer) const {
+  add_flags(tenure_->desk(), space, now, answer.node);
+}
+
+void Shard::complete(const std::string& space, Time now, ListAnswer& answer) const {
+  for (NodeView& node : answer.nodes) add_flags(tenure_->desk(), space, now, node);
+  answer.position = tenure_->state().last_version;
 }
 
 void Shard::follow(std::string space, FeedQuery query, Time now, Reply<FeedAnswer> reply) {
@@ -95,106 +96,44 @@ void Shard::follow(std::string space, FeedQuery query, Time now, Reply<FeedAnswe
   const Status status = check_feed_query(*tenure_->state().model.model, query);
   if (!status.ok()) return outbox_.hold(std::move(reply), Result<FeedAnswer>(status.error()));
   if (!query.from) query.from = tenure_->feed().position();
-  const Time deadline = now + query.wait;
-  followers_.push_back({std::move(space), std::move(query), deadline, std::move(reply)});
-}
-
-Time Shard::serve_followers(Time now) {
-  const Feed& feed = tenure_->feed();
-  Time first_deadline = Time::max();
-  std::vector<Follower> waiting;
-  for (Follower& follower : followers_) {
-    const Version from = follower.query.from.value_or(0);
-    const bool quiet =
-        from >= tenure_->state().last_change(follower.space) && from <= feed.position();
-    Result<FeedAnswer> page = quiet ? FeedAnswer{.position = feed.position()}
-                                    : feed.read(journal_, follower.space, follower.query, from);
-    if (page.ok() && page->events.empty() && page->position == feed.position() &&
-        now < follower.deadline) {
-      follower.query.from = page->position;
-      first_deadline = std::min(first_deadline, follower.deadline);
-      waiting.push_back(std::move(follower));
-    } else {
-      follower.reply(std::move(page));
-    }
-  }
-  followers_ = std::move(waiting);
-  return first_deadline;
+  followers_.add(std::move(space), std::move(query), now, std::move(reply));
 }
 
 void Shard::trace(TraceId trace, Reply<TraceView> reply) {
   serve(std::move(reply), [&]() -> Result<TraceView> {
-    if (!tenure_->state().traces.knows(trace)) return unknown_trace(TraceName{id_, trace}.text());
-    return tenure_->transactor().view_trace(trace);
+    if (!tenure_->state().traces.knows(trace))
+      return unknown_trace(TraceName{context_.id, trace}.text());
+    return view_trace(tenure_->desk(), trace);
   });
 }
 
 void Shard::spaces(Reply<std::vector<SpaceView>> reply) {
-  serve(std::move(reply), [&] {
-    std::vector<SpaceView> views;
-    for (const auto& [name, space] : tenure_->state().spaces) {
-      SpaceView& view = views.emplace_back(SpaceView{name});
-      const std::vector<Type>& types = space.graph->model().types;
-      for (size_t type = 0; type < types.size(); ++type) {
-        const size_t nodes = space.graph->store().table(static_cast<TypeId>(type)).live;
-        if (nodes != 0) view.nodes_by_type.emplace_back(types[type].name, nodes);
-      }
-    }
-    return views;
-  });
+  serve(std::move(reply), [&] { return view_spaces(tenure_->desk()); });
 }
 
 void Shard::loops(Reply<std::vector<LoopView>> reply) {
-  serve(std::move(reply), [&] {
-    std::vector<LoopView> views;
-    for (const auto& [name, space] : tenure_->state().spaces) {
-      for (const auto& [id, loop] : space.loops.all()) {
-        views.push_back(view_loop(name, loop.cycle, loop.blocked_until));
-      }
-    }
-    return views;
-  });
+  serve(std::move(reply), [&] { return view_loops(tenure_->desk()); });
 }
 
-Stats Shard::stats() const {
-  Stats stats = stats_;
-  stats.evaluations = counts_.evaluations;
-  stats.events_merged = counts_.merged;
-  if (!tenure_) return stats;
-  for (const auto& [name, space] : tenure_->state().spaces) {
-    stats.nodes += space.graph->store().node_count();
-    stats.links += space.graph->store().link_count();
-    stats.loops += space.loops.all().size();
-  }
+Stats Shard::stats(Time now) const {
+  Stats stats = context_.stats;
+  stats.evaluations = context_.counts.evaluations;
+  stats.events_merged = context_.counts.merged;
+  stats.load = context_.pace.load();
+  if (tenure_) add_gauges(tenure_->desk(), now, stats);
   return stats;
 }
 
 void Shard::prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply) {
   serve(std::move(reply), [&]() -> Result<ModelAnswer> {
     if (!ready()) return model_lacks_room();
-    if (!force) FRESHET_TRY(check_fit(next));
+    if (!force) FRESHET_TRY(check_fit(tenure_->state(), next));
     // Spares a disk that is plainly full the cost of a trial.
-    const Frame& round = tenure_->transactor().frame().frame();
-    FRESHET_TRY(journal_.reserve(round.parts.size() + 1, round.bytes() + next.text.size()));
+    const Frame& round = tenure_->desk().frame.frame();
+    FRESHET_TRY(context_.journal.reserve(round.parts.size() + 1, round.bytes() + next.text.size()));
     paused_ = true;
     return ModelAnswer{target_.number};
   });
-}
-
-Status Shard::check_fit(const Model& next) const {
-  std::string lost;
-  size_t count = 0;
-  for (const auto& [name, space] : tenure_->state().spaces) {
-    for (const std::string& reason : find_losses(space.graph->store(), next).reasons) {
-      if (++count <= kMostLossesNamed)
-        lost += fmt::format("in the space {}, {}; ", quote(name), reason);
-    }
-  }
-  if (count == 0) return {};
-  return fail(
-      ErrorKind::kConflict,
-      "this model would lose data: {}{}to drop it, use `freshet model FILE --force` or ?force=true",
-      lost, count > kMostLossesNamed ? "and more; " : "");
 }
 
 Status Shard::try_model(const NumberedModel& next, Time now) {
@@ -212,30 +151,38 @@ Status Shard::try_model(const NumberedModel& next, Time now) {
 void Shard::switch_model(NumberedModel next, Time now, Reply<ModelAnswer> reply) {
   target_ = std::move(next);
   switch_bytes_ = 0;
-  if (const Status status = tenure_ ? catch_up(now) : not_loaded(); status.ok()) {
-    outbox_.hold(std::move(reply), Result<ModelAnswer>({target_.number}));
-  } else {
-    reply(status.error().at("the model is stored, and takes effect as soon as it can"));
+  const Result<std::vector<TraceId>> traces = tenure_ ? catch_up(now) : not_loaded();
+  if (!traces.ok()) {
+    reply(traces.error().at("the model is stored, and takes effect as soon as it can"));
+    return resume(now);
   }
+  const auto left = std::make_shared<size_t>(traces->size() + 1);
+  const auto one_settled = [this, left, reply = std::move(reply),
+                            number = target_.number](const Error* lost) {
+    if (--*left != 0) return;
+    lost != nullptr ? reply(*lost) : outbox_.hold(reply, Result<ModelAnswer>({number}));
+  };
+  for (const TraceId trace : *traces) when_settled(trace, now + kModelTimeout, one_settled);
+  one_settled(nullptr);
   resume(now);
 }
 
-Status Shard::catch_up(Time now) {
+Result<std::vector<TraceId>> Shard::catch_up(Time now) {
   // A try that finds no room costs a reload, so the next waits until the room is there.
-  if (switch_bytes_ != 0) FRESHET_TRY(journal_.reserve(switch_bytes_ / 1024 + 1, switch_bytes_));
-  Status status = tenure_->on_trial() ? Status() : tenure_->try_model(target_, now, switch_bytes_);
-  if (status.ok()) status = tenure_->adopt_model();
-  if (!status.ok()) discard(status.error());
-  return status;
+  if (switch_bytes_ != 0)
+    FRESHET_TRY(context_.journal.reserve(switch_bytes_ / 1024 + 1, switch_bytes_));
+  const Status tried =
+      tenure_->on_trial() ? Status() : tenure_->try_model(target_, now, switch_bytes_);
+  Result<std::vector<TraceId>> traces = tried.ok() ? tenure_->adopt_model() : tried.error();
+  if (!traces.ok()) discard(traces.error());
+  return traces;
 }
 
 void Shard::resume(Time now) {
   if (tenure_ && tenure_->on_trial())
     discard({ErrorKind::kUnavailable, "a change of model failed"});
   paused_ = false;
-  for (HeldWrite& held : std::exchange(held_writes_, {})) {
-    write(std::move(held.space), std::move(held.write), now, std::move(held.reply));
-  }
+  retry_waiting_writes(now);
 }
 
 }  // namespace freshet

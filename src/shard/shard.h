@@ -1,12 +1,16 @@
 #pragma once
 
-#include <functional>
+#include <list>
 #include <memory>
 #include <vector>
 
 #include "graph/read.h"
+#include "shard/awaiting.h"
+#include "shard/followers.h"
 #include "shard/outbox.h"
+#include "shard/placement.h"
 #include "shard/tenure.h"
+#include "shard/views.h"
 
 namespace freshet {
 
@@ -15,8 +19,8 @@ namespace freshet {
 // later `end_round`, when all that the answer shows is durable.
 class Shard {
  public:
-  // `model` is the catalog's, which the shard moves on to if its journal ends with an older one.
-  Shard(ShardId id, Journal& journal, NumberedModel model, ShardOptions options);
+  // It moves on to the catalog's model if its journal ends with an older one.
+  Shard(ShardId id, Journal& journal, const Catalog& catalog, ShardOptions options);
   ~Shard();
 
   // It has read its journal, and is on the catalog's model.
@@ -24,19 +28,25 @@ class Shard {
   // No answer waits for the disk.
   bool idle() const { return outbox_.empty(); }
 
+  void configure(const Settings& settings) { context_.pace.settings = settings; }
+  void set_load(double load) { context_.pace.measured_load = load; }
+
   // Also due whenever the journal announces something, and at the time that it gives. The first
   // call reads the journal. A failure means that the journal cannot be read, and is for good.
   Result<Time> end_round(Time now);
+  // After end_round.
+  std::vector<Parcel> take_parcels() { return std::exchange(parcels_, {}); }
+  void receive(const Parcel& parcel, Time now);
 
   void write(std::string space, Write write, Time now, Reply<WriteAnswer> reply);
+  void hold(const std::string& space, const HoldRequest& request, Time now,
+            Reply<HoldAnswer> reply);
 
   template <typename Query, typename Answer>
-  void read(const std::string& space, const Query& query, Reply<Answer> reply) {
+  void read(const std::string& space, const Query& query, Time now, Reply<Answer> reply) {
     serve(std::move(reply), [&]() -> Result<Answer> {
       Result<Answer> found = answer(tenure_->graph(space), query);
-      if constexpr (std::is_same_v<Answer, ListAnswer>) {
-        if (found.ok()) found->position = tenure_->state().last_version;
-      }
+      if (found.ok()) complete(space, now, *found);
       return found;
     });
   }
@@ -44,9 +54,9 @@ class Shard {
   void trace(TraceId trace, Reply<TraceView> reply);
   void spaces(Reply<std::vector<SpaceView>> reply);
   void loops(Reply<std::vector<LoopView>> reply);
-  Stats stats() const;
+  Stats stats(Time now) const;
 
-  // Checks that the data fits, unless forced, and holds back writes until the end. Like
+  // Checks that the data fits, unless forced, and holds back writes and mail until the end. Like
   // any answer this one waits for the disk, or a crash could bring back data that does not fit.
   void prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply);
   // Computes the model before the catalog commits to it, so that one for which there is no memory
@@ -58,16 +68,12 @@ class Shard {
   void resume(Time now);
 
  private:
-  struct HeldWrite {
+  struct WaitingWrite {
     std::string space;
     Write write;
     Reply<WriteAnswer> reply;
-  };
-  struct Follower {
-    std::string space;
-    FeedQuery query;
     Time deadline;
-    Reply<FeedAnswer> reply;
+    std::string held;  // the node that it waits for; empty while it waits for a change of model
   };
 
   template <typename Answer, typename Compute>
@@ -75,30 +81,40 @@ class Shard {
     if (!tenure_) return reply(not_loaded());
     outbox_.hold(std::move(reply), Result<Answer>(compute()));
   }
+  void complete(const std::string& space, Time now, NodeAnswer& answer) const;
+  void complete(const std::string& space, Time now, ListAnswer& answer) const;
+  void complete(const std::string& /*space*/, Time /*now*/, auto& /*answer*/) const {}
 
   static Error not_loaded();
   Status load(const JournalState& journal, Time now);
   void discard(const Error& cause);
-  Status check_fit(const Model& next) const;
-  Status catch_up(Time now);
-  Time serve_followers(Time now);
+  Result<std::vector<TraceId>> catch_up(Time now);
 
-  ShardId id_;
-  Journal& journal_;
+  // In shard_writes.cc.
+  void try_write(WaitingWrite waiting, Time now);
+  void apply(WaitingWrite& waiting, Time now);
+  Time retry_waiting_writes(Time now);
+  void when_settled(TraceId trace, Time deadline, Awaiting::Answer answer);
+  void release_settled(Time now);
+  void count_settling(Duration taken);
+
+  ShardContext context_;
   ShardOptions options_;
-  WaveCounts counts_;
-  Stats stats_;
 
   std::unique_ptr<Tenure> tenure_;
   // Where a discarded tenure's records end. They must be durable before the journal is read again.
   std::optional<std::pair<Epoch, Position>> unread_;
   Outbox outbox_;
-  std::vector<Follower> followers_;
+  Awaiting awaiting_;
+  Followers followers_;
+  std::list<WaitingWrite> waiting_writes_;
+  std::vector<Parcel> parcels_;
 
   NumberedModel target_;
   size_t switch_bytes_ = 0;  // the room that the last try to reach it lacked
   bool paused_ = false;
-  std::vector<HeldWrite> held_writes_;
 };
+
+Error model_lacks_room();
 
 }  // namespace freshet

@@ -15,15 +15,16 @@ Frame Snapshot::next_frame(const ShardState& state, size_t bytes) {
   return chunk.take();
 }
 
-// Entries about loops say what changed, so they need the exact state before them.
+// Entries about work say what changed, so they need the exact state before them.
 Frame Snapshot::begin(const ShardState& state) {
   FrameWriter frame(FrameKind::kSnapshotBegin, state.last_version);
   frame.model(state.model);
   frame.traces(state.traces);
+  frame.work(state.agenda.work());
   for (const auto& [name, space] : state.spaces) {
-    if (space.loops.all().empty()) continue;
+    if (space.graph->stale_links().entries().empty()) continue;
     frame.batch({name});
-    for (const auto& [id, loop] : space.loops.all()) frame.loops({.news = {.began = {{loop}}}});
+
     for (const auto& [key, entry] : space.graph->stale_links().entries()) frame.stale({key, entry});
   }
   return frame.take();

@@ -6,14 +6,14 @@
 
 #include "catalog/catalog.h"
 #include "graph/graph.h"
-#include "scheduler/loops.h"
+#include "scheduler/agenda.h"
 #include "shard/keys.h"
 
 namespace freshet {
 
 struct Space {
   std::unique_ptr<Graph> graph;
-  Loops loops;
+
   Version last_change = 0;  // no later position of the feed is this space's
 };
 
@@ -23,6 +23,7 @@ struct ShardState {
   Version last_version = 0;
   Traces traces;
   Keys keys;
+  Agenda agenda{0};
   std::map<std::string, Space, std::less<>> spaces;  // each has a node
   Version last_emptied = 0;  // stands in as last_change for the spaces that have none
 
@@ -33,7 +34,7 @@ struct ShardState {
 };
 
 // The cell that a loop is known by. Nullopt only if stored data is at odds with itself.
-inline std::optional<CellRef> first_cell(const Loop& loop, const Store& store) {
+inline std::optional<CellRef> first_cell(const LoopReport& loop, const Store& store) {
   const std::optional<NodeRef> node =
       loop.cycle.empty() ? std::nullopt : store.find(loop.cycle[0].id);
   if (!node) return std::nullopt;

@@ -1,81 +1,107 @@
 #include "shard/tenure.h"
 
+#include "shard/dispatch.h"
+
 namespace freshet {
 
-Tenure::Tenure(ShardId shard, Journal& journal, Epoch epoch, Recovered recovered,
-               const ShardOptions& options, WaveCounts& counts, Stats& stats, Time now)
-    : journal_(journal),
-      epoch_(epoch),
-      options_(options),
-      counts_(counts),
-      stats_(stats),
-      state_(std::move(recovered.state)),
-      feed_(std::move(recovered.feed)),
+Tenure::Tenure(ShardContext& shard, Epoch epoch, Recovered recovered, const ShardOptions& options,
+               Time now)
+    : epoch_(epoch),
       end_(recovered.end),
-      transactor_(shard, state_, journal, options, counts),
-      compactor_(options, recovered, now) {}
+      compactor_(options, recovered, now),
+      feed_(std::move(recovered.feed)),
+      desk_(shard, std::move(recovered.state)),
+      courier_(shard.id, desk_.state.agenda.work()) {}
 
 Graph& Tenure::graph(std::string_view space) {
-  if (const auto found = state_.spaces.find(space); found != state_.spaces.end()) {
+  if (const auto found = state().spaces.find(space); found != state().spaces.end())
     return *found->second.graph;
-  }
-  if (!empty_graph_ || empty_graph_->store().model_ptr() != state_.model.model) {
-    empty_graph_ = std::make_unique<Graph>(Store(state_.model.model), StaleLinks(), counts_);
+  if (!empty_graph_ || empty_graph_->store().model_ptr() != state().model.model) {
+    empty_graph_ =
+        std::make_unique<Graph>(Store(state().model.model), StaleLinks(), desk_.shard.counts);
   }
   return *empty_graph_;
 }
 
-Status Tenure::write_frame() { return write_frame(Trial{}); }
-
-Status Tenure::write_frame(const Trial& models) {
-  if (transactor_.frame().empty()) return {};
-  Frame frame = transactor_.frame().take();
-  FRESHET_TRY(append_frame(journal_, epoch_, frame));
-  for (size_t part = 0; part < frame.parts.size(); ++part) {
-    feed_.add(frame.parts[part], part < models.first_part ? models.earlier : state_.model.model);
+void Tenure::receive(const Parcel& parcel, bool accept, Time now) {
+  Agenda& agenda = desk_.state.agenda;
+  agenda.acknowledge(parcel.from, parcel.acknowledged);
+  const Peer& peer = agenda.work().peers.at(parcel.from);
+  if (!parcel.mail.empty() && parcel.first < peer.received) courier_.acknowledge_again(parcel.from);
+  while (accept && parcel.first <= peer.received &&
+         peer.received - parcel.first < parcel.mail.size()) {
+    if (!take_mail(desk_, parcel.from, parcel.mail[peer.received - parcel.first], now).ok()) return;
   }
-  unsynced_.emplace_back(frame.parts.back().end, state_.last_version);
-  compactor_.round_written(frame.bytes());
-  ++stats_.frames;
+}
+
+Status Tenure::write_frame() { return write_frame(Switched{}); }
+
+Status Tenure::write_frame(const Switched& models) {
+  if (desk_.frame.empty()) return {};
+  Frame frame = desk_.frame.take();
+  FRESHET_TRY(append_frame(desk_.shard.journal, epoch_, frame));
+  for (size_t part = 0; part < frame.parts.size(); ++part) {
+    feed_.add(frame.parts[part], part < models.first_part ? models.earlier : state().model.model);
+  }
   appended(frame);
+  unsynced_.emplace_back(end_, state().last_version);
+  courier_.written(end_, state().agenda.work());
+  compactor_.round_written(frame.bytes());
+  ++desk_.shard.stats.frames;
   return {};
 }
 
 void Tenure::appended(const Frame& frame) {
   end_ = frame.parts.back().end;
-  stats_.journal_bytes += frame.bytes();
+  desk_.shard.stats.journal_bytes += frame.bytes();
 }
 
 Status Tenure::try_model(const NumberedModel& next, Time now, size_t& needed_bytes) {
   FRESHET_TRY(write_frame());
   compactor_.model_changed();
-  const ModelPtr earlier = state_.model.model;
-  trial_ = {earlier, transactor_.switch_model(next, now)};
-  needed_bytes = transactor_.frame().frame().bytes();
-  return reserve_frame(journal_, transactor_.frame().frame());
+  trial_ = switch_model(desk_, next, now);
+  needed_bytes = desk_.frame.frame().bytes();
+  return reserve_frame(desk_.shard.journal, desk_.frame.frame());
 }
 
-Status Tenure::adopt_model() { return write_frame(std::exchange(trial_, std::nullopt).value()); }
+Result<std::vector<TraceId>> Tenure::adopt_model() {
+  const Switched switched = std::exchange(trial_, std::nullopt).value();
+  FRESHET_TRY(write_frame(switched));
+  return switched.traces;
+}
 
 Status Tenure::end_round(Time now, Position durable) {
   for (; !unsynced_.empty() && unsynced_.front().first <= durable; unsynced_.pop_front()) {
     feed_.advance(unsynced_.front().first, unsynced_.front().second);
   }
+  courier_.durable(durable);
   if (trial_) return {};
-  transactor_.retry_loops(now);
+  run_due_work(desk_, now);
   FRESHET_TRY(write_frame());
 
-  if (compactor_.trim(journal_, feed_, durable, now)) ++stats_.snapshots;
+  Journal& journal = desk_.shard.journal;
+  if (compactor_.trim(journal, feed_, durable, now)) ++desk_.shard.stats.snapshots;
   FRESHET_ASSIGN(const std::optional<Frame> chunk,
-                 compactor_.advance(state_, journal_, epoch_, durable, now));
+                 compactor_.advance(state(), journal, epoch_, durable, now));
   if (chunk) appended(*chunk);
-
-  state_.keys.expire_before(now - options_.key_retention);
-  if (state_.traces.expire_before(now - options_.key_retention)) {
-    for (auto& [name, space] : state_.spaces)
-      space.loops.forget_traces_up_to(state_.traces.expired());
-  }
+  tidy(now);
   return {};
+}
+
+void Tenure::tidy(Time now) {
+  ShardState& state = desk_.state;
+  const Time expired = now - desk_.shard.pace.settings.key_retention;
+  state.keys.expire_before(expired);
+  if (state.traces.expire_before(expired)) state.agenda.forget_traces_up_to(state.traces.expired());
+  if (now < tidy_at_) return;
+  tidy_at_ = now + std::chrono::seconds(1);
+  state.agenda.tidy(now);
+  std::erase_if(desk_.hot_until, [&](const auto& node) { return node.second <= now; });
+}
+
+Time Tenure::next_due() const {
+  if (trial_) return courier_.next_due();
+  return std::min({next_work_due(desk_), compactor_.next_due(), courier_.next_due()});
 }
 
 }  // namespace freshet

@@ -12,8 +12,8 @@ Rig::Rig(const std::string& model) : Rig(must(load_model(model))) {}
 
 Status Rig::try_apply(const PlainBatch& actions, bool keep) {
   evaluations_before_ = counts_.evaluations;
-  std::vector<NodeRef> nodes;
-  Status status = apply_batch(graph_, "main", make_batch(actions), nodes);
+  AppliedBatch applied;
+  Status status = apply_batch(graph_, "main", make_batch(actions), applied);
   if (status.ok() && keep) {
     commit();
     return status;

@@ -1,0 +1,167 @@
+#include "scheduler/agenda.h"
+
+#include <algorithm>
+
+namespace freshet {
+namespace {
+
+void wait_on(std::vector<TraceId>& waiters, const LoopPtr& loop, TraceId trace, OpenTrace& run) {
+  waiters.push_back(trace);
+  ++run.waits;
+  if (!run.loop) run.loop = loop;
+}
+
+template <typename T>
+void put_or_erase(ById<T>& items, std::vector<std::pair<std::string, T>>& changes,
+                  std::string T::*text) {
+  for (auto& [id, item] : changes) {
+    if ((item.*text).empty()) {
+      items.erase(id);
+    } else {
+      items[id] = std::move(item);
+    }
+  }
+}
+
+}  // namespace
+
+const SpaceWork& Agenda::space(std::string_view name) const {
+  static const SpaceWork kNoWork;
+  const auto found = work_.spaces.find(name);
+  return found == work_.spaces.end() ? kNoWork : found->second;
+}
+
+const OpenTrace* Agenda::find_open(TraceId trace) const {
+  const auto found = work_.open.find(trace);
+  return found == work_.open.end() ? nullptr : &found->second;
+}
+
+size_t Agenda::unacknowledged_mail() const {
+  size_t count = 0;
+  for (const auto& [shard, peer] : work_.peers) count += peer.unacknowledged.size();
+  return count;
+}
+
+void Agenda::apply(const std::string& name, TraceId trace, WorkNews news, Time now) {
+  if (news.received_from) ++work_.peers[*news.received_from].received;
+  if (news.notice) return tell({{shard_, news.notice->trace}}, news.notice->loop);
+
+  OpenTrace run;
+  if (news.waiter) run.waiters.push_back(*news.waiter);
+  if (news.of_batch) run.batch_began = now;
+  SpaceWork& space = work_.spaces[name];
+  events_ -= space.events.size();
+  apply_events(space, trace, news, run);
+  events_ += space.events.size();
+  apply_loops(space, trace, news, run);
+  put_or_erase(space.holds, news.holds, &Hold::token);
+  put_or_erase(space.names, news.names, &VersionName::name);
+  work_.failures.insert(news.failures.begin(), news.failures.end());
+  for (auto& [to, letter] : news.sent) {
+    ++run.waits;
+    work_.peers[to].unacknowledged.emplace_back(std::move(letter));
+  }
+
+  if (run.waits == 0) return tell(std::move(run.waiters), nullptr);
+  if (run.loop) tell(run.waiters, run.loop);
+  work_.open.emplace_hint(work_.open.end(), trace, std::move(run));
+}
+
+void Agenda::adopt(std::vector<TraceId>& waiters, OpenTrace& run) const {
+  for (const TraceId waiter : std::exchange(waiters, {})) run.waiters.push_back({shard_, waiter});
+}
+
+void Agenda::apply_events(SpaceWork& space, TraceId trace, WorkNews& news, OpenTrace& run) {
+  for (const auto& [id, finished] : news.served) {
+    Event& event = space.events[id];
+    adopt(event.waiters, run);
+    if (finished) {
+      space.events.erase(id);
+    } else {
+      wait_on(event.waiters, event.loop, trace, run);
+    }
+  }
+  for (auto& [id, image] : news.delayed) {
+    Event& event = space.events[id];
+    if (image.loop && !event.loop) {
+      OpenTrace earlier;
+      std::vector<TraceId> waiters = event.waiters;
+      adopt(waiters, earlier);
+      tell(std::move(earlier.waiters), image.loop);
+    }
+    image.waiters = std::move(event.waiters);
+    event = std::move(image);
+    wait_on(event.waiters, event.loop, trace, run);
+  }
+}
+
+void Agenda::apply_loops(SpaceWork& space, TraceId trace, WorkNews& news, OpenTrace& run) {
+  for (const WorkNews::Began& began : news.began) {
+    Loop loop{began.report};
+    // Nothing has flowed from a try that failed alike, so its waiters need wait for no more.
+    if (began.same_as != 0) loop.waiters = std::exchange(space.loops[began.same_as].waiters, {});
+    wait_on(loop.waiters, loop.report, trace, run);
+    space.loops[began.id] = std::move(loop);
+  }
+  for (const LoopId id : news.ended) {
+    adopt(space.loops[id].waiters, run);
+    space.loops.erase(id);
+  }
+  for (const LoopId id : news.disturbed) {
+    Loop& loop = space.loops[id];
+    loop.disturbed = true;
+    wait_on(loop.waiters, loop.report, trace, run);
+  }
+}
+
+// One thing that each waiter waits for is done or, if there is a loop, has met it.
+void Agenda::tell(std::vector<TraceName> waiters, const LoopPtr& loop) {
+  while (!waiters.empty()) {
+    const TraceName waiter = waiters.back();
+    waiters.pop_back();
+    if (waiter.shard != shard_) {
+      work_.peers[waiter.shard].unacknowledged.emplace_back(Notice{waiter.trace, loop});
+      continue;
+    }
+    const auto found = work_.open.find(waiter.trace);
+    if (found == work_.open.end()) continue;  // it has expired
+    OpenTrace& run = found->second;
+    if (loop ? run.loop != nullptr : --run.waits != 0) continue;
+    if (run.batch_began) turns_.push_back({waiter.trace, loop ? std::nullopt : run.batch_began});
+    waiters.insert(waiters.end(), run.waiters.begin(), run.waiters.end());
+    if (loop) {
+      run.loop = loop;
+    } else {
+      work_.open.erase(found);
+    }
+  }
+}
+
+void Agenda::acknowledge(ShardId shard, uint64_t count) {
+  Peer& peer = work_.peers[shard];
+  for (; peer.acknowledged < count && !peer.unacknowledged.empty(); ++peer.acknowledged) {
+    peer.unacknowledged.pop_front();
+  }
+}
+
+void Agenda::forget_traces_up_to(TraceId last) {
+  work_.failures.erase(work_.failures.begin(), work_.failures.upper_bound(last));
+  // One that others wait for must still pass the word on.
+  for (auto run = work_.open.begin(); run != work_.open.end() && run->first <= last;) {
+    run = run->second.waiters.empty() ? work_.open.erase(run) : std::next(run);
+  }
+  const auto is_gone = [&](TraceId trace) { return trace <= last && !work_.open.contains(trace); };
+  for (auto& [name, space] : work_.spaces) {
+    for (auto& [id, loop] : space.loops) std::erase_if(loop.waiters, is_gone);
+    for (auto& [id, event] : space.events) std::erase_if(event.waiters, is_gone);
+  }
+}
+
+void Agenda::tidy(Time now) {
+  for (auto& [name, space] : work_.spaces) {
+    std::erase_if(space.holds, [&](const auto& hold) { return hold.second.until <= now; });
+  }
+  std::erase_if(work_.spaces, [](const auto& space) { return space.second.empty(); });
+}
+
+}  // namespace freshet

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "scheduler/traces.h"
+
+namespace freshet {
+
+struct LoopMember {
+  std::string space;
+  std::string id;
+  std::string field;
+
+  auto operator<=>(const LoopMember&) const = default;
+};
+
+// A blocked cycle, by names.
+struct LoopReport {
+  std::vector<LoopMember> cycle;  // the first is the blocked one
+  uint32_t lifts = 0;             // how often its block has run out
+  Time blocked_until;
+};
+using LoopPtr = std::shared_ptr<const LoopReport>;
+
+// A block lasts `first_block`, and twice as long each time that it has run out, up to a limit.
+inline LoopPtr report_loop(std::vector<LoopMember> cycle, uint32_t lifts, Time now,
+                           Duration first_block) {
+  constexpr uint32_t kMostDoublings = 6;
+  const Time until = now + first_block * (1 << std::min(lifts, kMostDoublings));
+  return std::make_shared<const LoopReport>(LoopReport{std::move(cycle), lifts, until});
+}
+
+// Fields that changed each other, in order.
+using Trail = std::vector<LoopMember>;
+
+// How a change has come from its action. It notices that it is going round by Brent's method, in
+// constant room: it keeps one node as an anchor, and moves that on after ever longer waits.
+struct Chain {
+  TraceName origin;
+  uint32_t distance = 0;  // in links
+
+  uint64_t anchor = 0;
+  uint32_t since_anchor = 0;
+  uint32_t patience = 0;
+  uint32_t laps = 0;
+  uint32_t lifts = 0;
+
+  // Kept only once it has gone round too often: one for each field of the node at hand.
+  std::vector<Trail> trails;
+
+  // The change has left the node with this hash for another space.
+  void cross(uint64_t node) {
+    if (node == anchor) {
+      ++laps;
+      since_anchor = 0;
+    } else if (++since_anchor > patience) {
+      anchor = node;
+      since_anchor = laps = 0;
+      patience = 2 * patience + 1;
+    }
+  }
+};
+
+}  // namespace freshet

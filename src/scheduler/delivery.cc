@@ -1,0 +1,113 @@
+#include "scheduler/delivery.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+
+namespace freshet {
+namespace {
+
+std::optional<FieldId> field_for(const std::vector<Field>& fields, const std::string& name,
+                                 const Value& value) {
+  const std::optional<FieldId> found = index_of(fields, name);
+  if (!found || value.state() != State::kOk) return found;
+  const Field& field = fields[*found];
+  const bool fits =
+      field.kind == value.kind() &&
+      (field.kind != Kind::kChoice || std::find(field.options.begin(), field.options.end(),
+                                                value.datum().text()) != field.options.end());
+  return fits ? found : std::nullopt;
+}
+
+class Deliverer {
+ public:
+  Deliverer(Graph& graph, const Letter& letter)
+      : graph_(graph), store_(graph.store()), model_(graph.model()), letter_(letter) {}
+
+  Delivery operator()(const ValuesNote& note) {
+    const std::optional<NodeRef> mirror = store_.find(remote(note.id));
+    if (!mirror || model_.types[mirror->type].name != note.type) return {};
+    take_values(*mirror, note);
+    return {mirror};
+  }
+
+  Delivery operator()(const LinkNote& note) {
+    const std::optional<TypeId> type = index_of(model_.types, note.from.type);
+    const std::optional<LinkId> link =
+        type ? index_of(model_.types[*type].links, note.link) : std::nullopt;
+    if (!type || !link || !store_.link(*type, *link).own) return {};
+    const TypeId wanted = store_.link(*type, *link).to;
+    std::optional<NodeRef> target = store_.find(note.to);
+    if (!target && note.create_missing) target = graph_.create(wanted, note.to);
+    if (!target || target->type != wanted) return {.refusal = refusal(note, wanted)};
+
+    const NodeRef mirror = mirror_of_type(*type, remote(note.from.id));
+    take_values(mirror, note.from);
+    const EdgeRef edge = graph_.link(mirror, *link, target->row);
+    for (const auto& [name, value] : note.fields) {
+      if (const auto field = field_for(model_.relations[edge.relation].fields, name, value)) {
+        graph_.set(edge, *field, value.datum());
+      }
+    }
+    return {.copy = edge};
+  }
+
+  Delivery operator()(const UnlinkNote& note) {
+    return unlink(remote(note.from), note.link, note.to);
+  }
+  Delivery operator()(const DropNote& note) {
+    return unlink(note.link.from, note.link.link, remote(note.link.to));
+  }
+
+ private:
+  std::string remote(const std::string& id) const { return mirror_id(letter_.from_space, id); }
+
+  std::string refusal(const LinkNote& note, TypeId wanted) const {
+    return fmt::format("the link {} of {} was removed: the space {} has no node {} of type {}",
+                       note.link, quote(note.from.id), quote(letter_.to_space), quote(note.to),
+                       model_.types[wanted].name);
+  }
+
+  // A mirror of another type is of a link from here that is about to be refused.
+  NodeRef mirror_of_type(TypeId type, const std::string& id) {
+    const std::optional<NodeRef> mirror = store_.find(id);
+    if (mirror && mirror->type == type) return *mirror;
+    if (mirror) graph_.erase(*mirror);
+    return graph_.create(type, id);
+  }
+
+  void take_values(NodeRef mirror, const ValuesNote& note) {
+    for (const auto& [name, value] : note.values) {
+      if (const auto field = field_for(model_.types[mirror.type].fields, name, value)) {
+        graph_.set({mirror.type, *field, mirror.row}, value.datum());
+      }
+    }
+    graph_.set_mirrored_version(mirror, note.version);
+  }
+
+  Delivery unlink(const std::string& from_id, const std::string& name, const std::string& to_id) {
+    const std::optional<NodeRef> from = store_.find(from_id);
+    const std::optional<NodeRef> to = store_.find(to_id);
+    const std::optional<LinkId> link =
+        from ? index_of(model_.types[from->type].links, name) : std::nullopt;
+    if (!from || !to || !link) return {};
+    const Link& declared = store_.link(from->type, *link);
+    if (!declared.own || declared.to != to->type) return {};
+    if (const std::optional<EdgeRef> edge = store_.find_edge(*from, *link, to->row))
+      graph_.unlink(*edge);
+    return {};
+  }
+
+  Graph& graph_;
+  const Store& store_;
+  const Model& model_;
+  const Letter& letter_;
+};
+
+}  // namespace
+
+Delivery deliver(Graph& graph, const Letter& letter) {
+  return std::visit(Deliverer(graph, letter), letter.note);
+}
+
+}  // namespace freshet

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "graph/refs.h"
+#include "model/value.h"
+#include "scheduler/chain.h"
+
+// What shards tell each other. It goes by names, so that it can be read under a newer model.
+
+namespace freshet {
+
+using NamedValues = std::vector<std::pair<std::string, Value>>;
+
+// Values of the sender's node, for its mirror.
+struct ValuesNote {
+  std::string type;
+  std::string id;
+  Version version = 0;
+  NamedValues values;
+};
+
+// A link belongs to the space of the end that declares it, and the other space keeps a copy. So
+// these two go from `from`'s space.
+struct LinkNote {
+  ValuesNote from;
+  std::string link;
+  std::string to;
+  NamedValues fields;
+  bool create_missing = false;
+};
+struct UnlinkNote {
+  std::string from;
+  std::string link;
+  std::string to;
+};
+
+// Back to the link's space: its target is gone or, if there is a `failure`, was never fit for it.
+struct DropNote {
+  UnlinkNote link;
+  std::string failure;
+};
+
+struct Letter {
+  std::string from_space;
+  std::string to_space;
+  std::variant<ValuesNote, LinkNote, UnlinkNote, DropNote> note;
+  Chain chain;
+  uint64_t model = 0;
+  TraceId trace = 0;  // the sender's, which waits for a Notice
+};
+
+// All that a letter caused is done or, if there is a loop, has met that loop.
+struct Notice {
+  TraceId trace = 0;
+  LoopPtr loop;
+};
+
+using Mail = std::variant<Letter, Notice>;
+
+}  // namespace freshet

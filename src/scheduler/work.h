@@ -1,0 +1,116 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "graph/changes.h"
+#include "scheduler/mail.h"
+
+// A shard's pending work, as plain data that is stored as it stands.
+//
+// Every transaction has a trace. One that leaves work behind is open, and waits for each event,
+// loop and letter that it left. When a later transaction takes that work up, the waiters wait for
+// that transaction in turn. Waits thus lead only from older to newer, and cannot deadlock.
+
+namespace freshet {
+
+// A node has formulas to compute. More events for it merge into this one.
+struct Event {
+  Time since;
+  Time due;
+  Chain chain;   // the longest
+  LoopPtr loop;  // set if the node is blocked, for a loop through other spaces
+  std::vector<TraceId> waiters;
+};
+
+// A blocked cycle of formulas inside one space.
+struct Loop {
+  LoopPtr report;
+  bool disturbed = false;  // an input has changed since it was last tried
+  std::vector<TraceId> waiters;
+};
+
+struct Hold {
+  std::string token;
+  Time until;
+};
+
+struct VersionName {
+  std::string name;
+  Version input_version = 0;
+};
+
+template <typename T>
+using ById = std::map<std::string, T, std::less<>>;
+
+struct SpaceWork {
+  ById<Event> events;
+  std::map<LoopId, Loop> loops;
+  ById<Hold> holds;
+  ById<VersionName> names;
+
+  bool empty() const { return events.empty() && loops.empty() && holds.empty() && names.empty(); }
+
+  // The hold in force on the node, or null.
+  const Hold* hold_on(std::string_view id, Time now) const {
+    const auto found = holds.find(id);
+    return found != holds.end() && found->second.until > now ? &found->second : nullptr;
+  }
+};
+
+struct OpenTrace {
+  uint64_t waits = 0;
+  std::vector<TraceName> waiters;
+  LoopPtr loop;  // the first that it has met
+  std::optional<Time> batch_began;
+};
+
+// Mail to and from one shard, numbered from 0 each way.
+struct Peer {
+  uint64_t received = 0;
+  uint64_t acknowledged = 0;
+  std::deque<Mail> unacknowledged;
+
+  uint64_t sent() const { return acknowledged + unacknowledged.size(); }
+};
+
+struct Work {
+  ById<SpaceWork> spaces;
+  std::map<TraceId, OpenTrace> open;
+  std::map<TraceId, std::string> failures;
+  std::map<ShardId, Peer> peers;
+};
+
+// What one transaction did to the work.
+struct WorkNews {
+  struct Began {
+    LoopId id = 0;
+    LoopPtr report;
+    LoopId same_as = 0;  // the ended loop that it only repeats, if any
+  };
+
+  std::optional<ShardId> received_from;  // the next mail from that shard
+  std::optional<Notice> notice;
+  std::optional<TraceName> waiter;
+  bool of_batch = false;
+
+  // Nodes whose events it took up, each with whether nothing is left of the event.
+  std::vector<std::pair<std::string, bool>> served;
+  std::vector<std::pair<std::string, Event>> delayed;  // without their waiters
+  std::vector<LoopId> ended;
+  std::vector<Began> began;
+  std::vector<LoopId> disturbed;
+  std::vector<std::pair<ShardId, Letter>> sent;
+
+  std::vector<std::pair<std::string, Hold>> holds;         // no token ends one
+  std::vector<std::pair<std::string, VersionName>> names;  // no name ends one
+  std::vector<std::pair<TraceId, std::string>> failures;
+
+  bool empty() const {
+    return !received_from && served.empty() && delayed.empty() && ended.empty() && began.empty() &&
+           disturbed.empty() && sent.empty() && holds.empty() && names.empty();
+  }
+};
+
+}  // namespace freshet

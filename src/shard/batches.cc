@@ -1,0 +1,160 @@
+#include "shard/batches.h"
+
+#include <boost/unordered/unordered_flat_set.hpp>
+
+#include "base/text.h"
+#include "graph/apply.h"
+#include "shard/placement.h"
+#include "shard/transaction.h"
+
+namespace freshet {
+namespace {
+
+// `versions` has one for each action, and 0 where its node is gone.
+std::vector<std::pair<std::string, Version>> name_versions(const Batch& batch,
+                                                           std::span<const Version> versions) {
+  std::vector<std::pair<std::string, Version>> named;
+  named.reserve(versions.size());
+  // No two nodes share a version.
+  boost::unordered_flat_set<Version> seen(versions.size() > 1 ? versions.size() : 0);
+  for (size_t i = 0; i < versions.size() && i < batch.actions.size(); ++i) {
+    if (versions[i] != 0 && (versions.size() == 1 || seen.insert(versions[i]).second)) {
+      named.emplace_back(batch.actions[i].node, versions[i]);
+    }
+  }
+  return named;
+}
+
+// A name holds until the node's input version moves on.
+Status check_version_names(const Store& store, const SpaceWork& work, const Batch& batch) {
+  std::map<std::string_view, std::string_view> given;
+  for (size_t i = 0; i < batch.actions.size(); ++i) {
+    const Action& action = batch.actions[i];
+    if (!action.version_name.empty()) {
+      const auto stored = work.names.find(action.node);
+      const std::optional<NodeRef> node = store.find(action.node);
+      const bool stands = node && stored != work.names.end() &&
+                          stored->second.name == action.version_name &&
+                          stored->second.input_version == store.info(*node).input_version;
+      const auto earlier = given.find(action.node);
+      if (earlier != given.end() ? earlier->second != action.version_name : node && !stands) {
+        return fail(ErrorKind::kConflict,
+                    "actions[{}] on {}: its input version is not the one named {}; read it again",
+                    i, quote(action.node), quote(action.version_name));
+      }
+    }
+    if (!action.new_version.empty()) given[action.node] = action.new_version;
+  }
+  return {};
+}
+
+Status check_room_for_work(const Desk& desk) {
+  const size_t pending = desk.state.agenda.events() + desk.state.agenda.unacknowledged_mail();
+  if (pending <= desk.shard.pace.settings.max_pending) return {};
+  return fail(ErrorKind::kBusy,
+              "{} events and letters are pending, which is more than the setting max_pending",
+              pending);
+}
+
+Result<Applied> apply_new(Desk& desk, const std::string& space, const Batch& batch,
+                          KeyedBatch keyed, Time now) {
+  Transaction transaction(desk, space, now);
+  Graph& graph = transaction.graph();
+  const SpaceWork& work = desk.state.agenda.space(space);
+  FRESHET_TRY(check_version_names(graph.store(), work, batch));
+  if (!work.events.empty() || !work.holds.empty()) {
+    for (const Action& action : batch.actions) transaction.admit(action.node);
+  }
+  AppliedBatch applied;
+  FRESHET_TRY(apply_batch(graph, space, batch, applied));
+  transaction.seal(applied.creatable);
+
+  std::vector<Version> versions;
+  versions.reserve(applied.nodes.size());
+  for (size_t i = 0; i < applied.nodes.size(); ++i) {
+    versions.push_back(graph.sealed_version(applied.nodes[i]));
+    const Action& action = batch.actions[i];
+    if (action.new_version.empty() || versions.back() == 0) continue;
+    transaction.news().names.emplace_back(
+        action.node,
+        VersionName{std::string(action.new_version), graph.sealed_input_version(applied.nodes[i])});
+  }
+  if (!keyed.key.empty()) {
+    keyed.trace = transaction.trace();
+    keyed.time = now;
+    keyed.versions = pack_versions(versions);
+    desk.frame.key(keyed);
+  }
+  transaction.news().of_batch = true;
+  FRESHET_TRY(transaction.commit());
+  if (!keyed.key.empty()) desk.state.keys.add(std::move(keyed));
+  return Applied{transaction.trace(), name_versions(batch, versions)};
+}
+
+}  // namespace
+
+std::optional<std::string> find_obstacle(const Desk& desk, const std::string& space,
+                                         const Write& write, Time now) {
+  const SpaceWork& work = desk.state.agenda.space(space);
+  if (work.holds.empty()) return std::nullopt;
+  if (!write.key.empty() && desk.state.keys.find(scoped_key(space, write.key)) != nullptr)
+    return std::nullopt;
+  for (const Action& action : write.batch.actions) {
+    const Hold* hold = work.hold_on(action.node, now);
+    if (hold != nullptr && hold->token != action.hold) return std::string(action.node);
+  }
+  return std::nullopt;
+}
+
+Result<Applied> apply_write(Desk& desk, const std::string& space, const Write& write, Time now) {
+  KeyedBatch keyed;
+  if (!write.key.empty()) {
+    keyed = {scoped_key(space, write.key), fingerprint(write.batch)};
+    if (const KeyedBatch* earlier = desk.state.keys.find(keyed.key)) {
+      if (earlier->fingerprint != keyed.fingerprint) {
+        return fail(ErrorKind::kConflict,
+                    "the key {} was used for other actions; give each batch its own",
+                    quote(write.key));
+      }
+      return Applied{earlier->trace,
+                     name_versions(write.batch, unpack_versions(earlier->versions))};
+    }
+  }
+  if (const Status name = check_id(space); !name.ok()) return name.error().at("the space's name");
+  FRESHET_TRY(check_room_for_work(desk));
+  return apply_new(desk, space, write.batch, std::move(keyed), now);
+}
+
+Result<HoldAnswer> change_hold(Desk& desk, const std::string& space, const HoldRequest& request,
+                               Time now) {
+  const auto found = desk.state.spaces.find(space);
+  if (found == desk.state.spaces.end() || !found->second.graph->store().find(request.id)) {
+    return fail(ErrorKind::kUnknown, "there is no node {}", quote(request.id));
+  }
+  const Hold* present = desk.state.agenda.space(space).hold_on(request.id, now);
+  if (present != nullptr && present->token != request.token) {
+    return fail(ErrorKind::kConflict,
+                "{} is held under another token, for {:.1f} s more unless that is renewed",
+                quote(request.id), std::chrono::duration<double>(present->until - now).count());
+  }
+  if (present == nullptr && request.release) return HoldAnswer{request.token, now};
+  if (present == nullptr && !request.token.empty()) {
+    return fail(ErrorKind::kConflict, "the hold on {} has ended; take a new one",
+                quote(request.id));
+  }
+
+  Hold hold{request.token, request.release ? now : now + request.duration};
+  if (present == nullptr) {
+    // It keeps editors from each other's holds, and is no secret.
+    hold.token = fmt::format(
+        "{:016x}", hash_of_node(fmt::format("{} {} {}", space, now.time_since_epoch().count(),
+                                            desk.shard.stats.frames),
+                                request.id));
+  }
+  FRESHET_TRY(desk.note(space, {.holds = {{request.id, request.release ? Hold{} : hold}}}, now));
+  // A waiting event has its reminder set for the old end, which may have been later.
+  if (present != nullptr) desk.reminders.push({hold.until, space, request.id});
+  return HoldAnswer{hold.token, hold.until};
+}
+
+}  // namespace freshet

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "shard/desk.h"
+
+namespace freshet {
+
+// Fails with kConflict, naming what would be lost.
+Status check_fit(const ShardState& state, const Model& next);
+
+struct Switched {
+  ModelPtr earlier;             // reads the frame's parts
+  size_t first_part = 0;        // before this one
+  std::vector<TraceId> traces;  // of the recomputing, in each space
+};
+
+// Drops whatever does not fit. It looks for no room and cannot be undone: if the frame does not
+// reach the journal, the state is void.
+Switched switch_model(Desk& desk, const NumberedModel& next, Time now);
+
+}  // namespace freshet

@@ -1,0 +1,81 @@
+#include "shard/views.h"
+
+#include "shard/trace_view.h"
+
+namespace freshet {
+
+TraceView view_trace(const Desk& desk, TraceId trace) {
+  const Work& work = desk.state.agenda.work();
+  TraceView view{TraceName{desk.shard.id, trace}.text()};
+  const OpenTrace* open = desk.state.agenda.find_open(trace);
+  if (open != nullptr && open->loop) {
+    view.state = TraceState::kBlocked;
+    view.loop = view_loop(*open->loop);
+    // It may have been tried again since the trace met it.
+    for (const auto& [id, loop] : desk.state.agenda.space(view.loop->space).loops) {
+      if (loop.report->cycle[0] == open->loop->cycle[0]) view.loop = view_loop(*loop.report);
+    }
+  } else if (open != nullptr) {
+    view.state = TraceState::kPending;
+  } else if (const auto failure = work.failures.find(trace); failure != work.failures.end()) {
+    view.state = TraceState::kFailed;
+    view.failure = failure->second;
+  }
+  return view;
+}
+
+std::vector<LoopView> view_loops(const Desk& desk) {
+  std::vector<LoopView> views;
+  for (const auto& [name, space] : desk.state.agenda.work().spaces) {
+    for (const auto& [id, loop] : space.loops) views.push_back(view_loop(*loop.report));
+    for (const auto& [id, event] : space.events) {
+      if (event.loop) views.push_back(view_loop(*event.loop));
+    }
+  }
+  return views;
+}
+
+std::vector<SpaceView> view_spaces(const Desk& desk) {
+  std::vector<SpaceView> views;
+  for (const auto& [name, space] : desk.state.spaces) {
+    SpaceView view{name};
+    const std::vector<Type>& types = space.graph->model().types;
+    for (size_t type = 0; type < types.size(); ++type) {
+      const size_t nodes = space.graph->store().table(static_cast<TypeId>(type)).live;
+      if (nodes != 0) view.nodes_by_type.emplace_back(types[type].name, nodes);
+    }
+    if (!view.nodes_by_type.empty()) views.push_back(std::move(view));
+  }
+  return views;
+}
+
+void add_flags(const Desk& desk, const std::string& space, Time now, NodeView& node) {
+  const SpaceWork& work = desk.state.agenda.space(space);
+  const auto event = work.events.find(node.id);
+  node.blocked = node.blocked || (event != work.events.end() && event->second.loop);
+  node.held = work.hold_on(node.id, now) != nullptr;
+  const Store& store = desk.state.spaces.find(space)->second.graph->store();
+  const std::optional<NodeRef> found = store.find(node.id);
+  node.hot = found && is_hot(store.info(*found), desk.shard.pace.settings, now);
+}
+
+void add_gauges(const Desk& desk, Time now, Stats& stats) {
+  for (const auto& [name, space] : desk.state.spaces) {
+    stats.nodes += space.graph->store().node_count() - space.graph->store().mirror_count();
+    stats.links += space.graph->store().link_count();
+  }
+  for (const auto& [name, space] : desk.state.agenda.work().spaces) {
+    stats.loops += space.loops.size();
+    for (const auto& [id, event] : space.events) {
+      stats.loops += event.loop ? 1 : 0;
+      stats.oldest_pending = std::max(stats.oldest_pending, now - event.since);
+    }
+    for (const auto& [id, hold] : space.holds) stats.holds += hold.until > now ? 1 : 0;
+  }
+  for (const auto& [node, until] : desk.hot_until) stats.hot_nodes += until > now ? 1 : 0;
+  for (const auto& [trace, open] : desk.state.agenda.work().open)
+    stats.open_traces += open.batch_began ? 1 : 0;
+  stats.pending_events = desk.state.agenda.events();
+}
+
+}  // namespace freshet

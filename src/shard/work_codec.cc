@@ -1,0 +1,165 @@
+#include "shard/work_codec.h"
+
+#include <concepts>
+
+#include "graph/datum_codec.h"
+
+namespace freshet {
+namespace {
+
+template <typename T, typename Plain>
+concept Is = std::same_as<std::remove_const_t<T>, Plain>;
+
+// The format: each struct is these members, in this order.
+// clang-format off
+void parts(auto& io, Is<TraceName> auto& x) { io(x.shard, x.trace); }
+void parts(auto& io, Is<LoopMember> auto& x) { io(x.space, x.id, x.field); }
+void parts(auto& io, Is<LoopReport> auto& x) { io(x.cycle, x.lifts, x.blocked_until); }
+void parts(auto& io, Is<Chain> auto& x) {
+  io(x.origin, x.distance, x.anchor, x.since_anchor, x.patience, x.laps, x.lifts, x.trails);
+}
+void parts(auto& io, Is<ValuesNote> auto& x) { io(x.type, x.id, x.version, x.values); }
+void parts(auto& io, Is<LinkNote> auto& x) { io(x.from, x.link, x.to, x.fields, x.create_missing); }
+void parts(auto& io, Is<UnlinkNote> auto& x) { io(x.from, x.link, x.to); }
+void parts(auto& io, Is<DropNote> auto& x) { io(x.link, x.failure); }
+void parts(auto& io, Is<Letter> auto& x) {
+  io(x.from_space, x.to_space, x.note, x.chain, x.model, x.trace);
+}
+void parts(auto& io, Is<Notice> auto& x) { io(x.trace, x.loop); }
+void parts(auto& io, Is<Event> auto& x) { io(x.since, x.due, x.chain, x.loop, x.waiters); }
+void parts(auto& io, Is<Loop> auto& x) { io(x.report, x.disturbed, x.waiters); }
+void parts(auto& io, Is<Hold> auto& x) { io(x.token, x.until); }
+void parts(auto& io, Is<VersionName> auto& x) { io(x.name, x.input_version); }
+void parts(auto& io, Is<SpaceWork> auto& x) { io(x.events, x.loops, x.holds, x.names); }
+void parts(auto& io, Is<OpenTrace> auto& x) { io(x.waits, x.waiters, x.loop, x.batch_began); }
+void parts(auto& io, Is<Peer> auto& x) { io(x.received, x.acknowledged, x.unacknowledged); }
+void parts(auto& io, Is<Work> auto& x) { io(x.spaces, x.open, x.failures, x.peers); }
+void parts(auto& io, Is<WorkNews::Began> auto& x) { io(x.id, x.report, x.same_as); }
+void parts(auto& io, Is<WorkNews> auto& x) {
+  io(x.received_from, x.notice, x.waiter, x.of_batch, x.served, x.delayed, x.ended, x.began,
+     x.disturbed, x.sent, x.holds, x.names, x.failures);
+}
+// clang-format on
+
+// Many traces in a row wait for one loop, so a report can stand for the one before it.
+enum LoopForm : uint8_t { kNoLoop, kNewLoop, kSameLoop };
+
+class Packer {
+ public:
+  explicit Packer(std::string& out) : out_(out) {}
+
+  void operator()(const auto&... items) { (put(items), ...); }
+
+ private:
+  void put(const std::string& text) { put_text(out_, text); }
+  void put(const Time& time) { put_signed(out_, time.time_since_epoch().count()); }
+  void put(const Value& value) {
+    put_fixed(out_, value.kind());
+    put_datum(out_, value.kind(), value.datum());
+  }
+  void put(const LoopPtr& loop) {
+    const LoopForm form = !loop ? kNoLoop : loop == last_loop_ ? kSameLoop : kNewLoop;
+    put_fixed(out_, form);
+    if (form == kNewLoop) put(*(last_loop_ = loop));
+  }
+  template <typename T>
+  void put(const std::optional<T>& maybe) {
+    put(maybe.has_value());
+    if (maybe) put(*maybe);
+  }
+  template <typename A, typename B>
+  void put(const std::pair<A, B>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+  template <typename... T>
+  void put(const std::variant<T...>& one) {
+    put(one.index());
+    std::visit([this](const auto& item) { this->put(item); }, one);
+  }
+  template <typename T>
+  void put(const T& item) {
+    if constexpr (std::unsigned_integral<T>) {
+      put_varint(out_, item);
+    } else if constexpr (requires { item.begin(); }) {
+      put(item.size());
+      for (const auto& element : item) put(element);
+    } else {
+      parts(*this, item);
+    }
+  }
+
+  std::string& out_;
+  LoopPtr last_loop_;
+};
+
+class Unpacker {
+ public:
+  explicit Unpacker(ByteReader& in) : in_(in) {}
+
+  void operator()(auto&... items) { (read(items), ...); }
+
+ private:
+  void read(std::string& text) { text = in_.text(); }
+  void read(Time& time) { time = Time(Duration(in_.signed_varint())); }
+  void read(Value& value) {
+    const auto kind = in_.fixed<Kind>();
+    value = Value(kind, read_datum(in_, kind));
+  }
+  void read(LoopPtr& loop) {
+    const auto form = in_.fixed<LoopForm>();
+    if (form == kNewLoop) last_loop_ = std::make_shared<const LoopReport>(take<LoopReport>());
+    if (form != kNoLoop) loop = last_loop_;
+    if (form != kNoLoop && (!loop || loop->cycle.empty())) in_.reject();
+  }
+  template <typename T>
+  void read(std::optional<T>& maybe) {
+    if (take<bool>()) maybe = take<T>();
+  }
+  template <typename A, typename B>
+  void read(std::pair<A, B>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+  template <typename... T>
+  void read(std::variant<T...>& one) {
+    const uint64_t index = in_.varint();
+    uint64_t at = 0;
+    if (!((at++ == index && (one = take<T>(), true)) || ...)) in_.reject();
+  }
+  template <typename Key, typename T, typename Less>
+  void read(std::map<Key, T, Less>& map) {
+    for (size_t left = in_.count(); left > 0; --left)
+      map.insert(map.end(), take<std::pair<Key, T>>());
+  }
+  template <typename T>
+  void read(T& item) {
+    if constexpr (std::unsigned_integral<T>) {
+      item = static_cast<T>(in_.varint());
+    } else if constexpr (requires { item.emplace_back(); }) {
+      for (size_t left = in_.count(); left > 0; --left) read(item.emplace_back());
+    } else {
+      parts(*this, item);
+    }
+  }
+
+  template <typename T>
+  T take() {
+    T item{};
+    read(item);
+    return item;
+  }
+
+  ByteReader& in_;
+  LoopPtr last_loop_;
+};
+
+}  // namespace
+
+void pack(std::string& out, const WorkNews& news) { Packer{out}(news); }
+void pack(std::string& out, const Work& work) { Packer{out}(work); }
+void pack(std::string& out, const LoopReport& loop) { Packer{out}(loop); }
+
+void unpack(ByteReader& in, WorkNews& news) { Unpacker{in}(news); }
+void unpack(ByteReader& in, Work& work) { Unpacker{in}(work); }
+void unpack(ByteReader& in, LoopReport& loop) { Unpacker{in}(loop); }
+
+}  // namespace freshet

@@ -86,6 +86,8 @@ void add_table_flags(CLI::App& command, TableOptions& options) {
                   "one character or 'tab'", "What separates cells");
   add_number(command, "--header-row", options.header_line, 1, kAnyNumber,
              "The line that holds the header, from 1");
+  add_number(command, "--footer-rows", options.footer_rows, 0, kAnyNumber,
+             "How many rows at the end to skip, blank ones aside; 0 keeps every row");
   add_value_flags(command, options);
   command.footer(
       "Encoding, delimiter, header row, decimal mark and date order are found from the\n"

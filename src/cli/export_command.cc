@@ -1,6 +1,8 @@
+#include "base/text.h"
 #include "cli/client.h"
 #include "cli/reply.h"
 #include "cli/table_printer.h"
+#include "cli/terminal.h"
 
 namespace freshet {
 namespace {
@@ -27,7 +29,12 @@ class Exporter {
       }
       after = member(*page, "next").text;
     } while (!after.empty());
-    return printer_.finish();
+    FRESHET_TRY(printer_.finish());
+    if (blocked_ != 0) {
+      print_warning(fmt::format("derived values may be old in {} blocked in a loop, such as {}",
+                                counted(blocked_, "node"), quote(first_blocked_)));
+    }
+    return {};
   }
 
  private:
@@ -47,6 +54,7 @@ class Exporter {
 
   Status print_node(const Json& node) {
     const std::string_view id = member(node, "id").text;
+    if (is_blocked_node(node) && blocked_++ == 0) first_blocked_ = id;
     OutputRow row{.keys = {id}};
     FRESHET_ASSIGN(row.fields, fields_of(node));
     for (const TableColumn& column : layout_.columns) {
@@ -73,6 +81,8 @@ class Exporter {
   Client& client_;
   const TableLayout& layout_;
   TablePrinter printer_;
+  size_t blocked_ = 0;
+  std::string first_blocked_;
   Arena arena_;  // lasts for one row
 };
 

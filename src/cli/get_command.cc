@@ -112,6 +112,10 @@ Status run_get(const Remote& remote, const GetOptions& options) {
     if (check_id(id).ok()) node = client->call({.target = client->node_route(id)}, parser);
   }
   FRESHET_TRY(node);
+  if (is_blocked_node(**node)) {
+    print_warning(quote(member(**node, "id").text) +
+                  " is blocked in a loop, so its derived values may be old");
+  }
   if (!field.empty()) return print_part(*client, **node, field, options.json);
   return options.json ? print_json_line(**node) : print(shown_node(**node));
 }

@@ -12,6 +12,13 @@ const Json& member(const Json& object, std::string_view key) {
   return found != nullptr ? *found : kAbsent;
 }
 
+bool is_blocked_node(const Json& node) {
+  for (const Json& flag : member(node, "flags").items) {
+    if (flag.text == "blocked") return true;
+  }
+  return false;
+}
+
 uint64_t whole_number(std::string_view text) {
   uint64_t number = 0;
   std::from_chars(text.data(), text.data() + text.size(), number);

@@ -17,6 +17,9 @@ const Json& member(const Json& object, std::string_view key);
 inline bool is_null(const Json& json) { return json.form == Json::Form::kNull; }
 inline bool is_true(const Json& json) { return json.text == "true"; }
 
+// Whether some of the node's values are old ones, held by a blocked loop.
+bool is_blocked_node(const Json& node);
+
 // 0 unless the text is a whole number.
 uint64_t whole_number(std::string_view text);
 

@@ -34,8 +34,18 @@ Status need_ordered(const Call& call, const Term& arg) {
   return wrong_kind(call, arg, "a number, a date or text");
 }
 
+// Text in quotes that stands among dates or datetimes is read as one.
+void read_quoted_dates(std::span<Term> args) {
+  const auto dated = std::ranges::find_if(args, is_calendar, &Term::kind);
+  if (dated == args.end()) return;
+  for (Term& arg : args) {
+    if (arg.is_text_literal()) convert(arg, dated->shape);
+  }
+}
+
 // Gives the arguments one shape, which becomes the call's.
 Status unify(const Call& call, std::span<Term> args) {
+  read_quoted_dates(args);
   Shape shape;
   for (const Term& arg : args) {
     const std::optional<Shape> joined = join(shape, arg.shape);
@@ -75,10 +85,9 @@ Status type_date_shift(const Call& call) {
   return {};
 }
 
-// Reads a text literal as a value of what it is compared with.
-Status fit_literal(const Call& call, Term& literal, const Term& other) {
+// A text literal that is compared with a choice must be one of its options.
+Status fit_literal(const Call& call, const Term& literal, const Term& other) {
   if (!literal.is_text_literal()) return {};
-  if (is_calendar(other.kind())) convert(literal, other.shape);
   return other.read == nullptr ? Status() : check_options(literal, *other.read, call.origin);
 }
 

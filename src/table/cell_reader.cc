@@ -21,6 +21,12 @@ bool is_spelled(const InputCell& cell) {
   return cell.json == nullptr || cell.json->form == Json::Form::kString;
 }
 
+// With no currency, only its padding tells the accounting format's zero from a dash for a blank.
+bool is_padded_zero(const InputCell& cell) {
+  return cell.text.ends_with("  ") && cell.text.starts_with(' ') &&
+         is_numeric(cell.column->field->kind) && trim_spaces(cell.text) == "-";
+}
+
 // In JSON Lines, a string for a number or a date is read as a CSV cell would be, and so is a number
 // for text, a choice or a boolean.
 bool needs_no_reading(const Json& json, Kind kind) {
@@ -85,7 +91,7 @@ bool CellReader::is_blank_marker(const InputCell& cell) {
   const Field& field = *cell.column->field;
   const std::string_view text = trim_spaces(cell.text);
   if (!is_spelled(cell) || text.empty() || is_ascii_digit(text.back())) return false;
-  if (field.kind == Kind::kText || field.kind == Kind::kJson) return false;
+  if (field.kind == Kind::kText || field.kind == Kind::kJson || is_padded_zero(cell)) return false;
   return is_one_of(text, {"n/a", "#n/a", "na", "n.a.", "<na>", "nan", "nat", "null", "(null)",
                           "nil", "none", "\\n", "-", "--", "\u2013", "\u2014"}) &&
          find_option(field, text) == nullptr;
@@ -108,6 +114,7 @@ Result<Literal> CellReader::read_unchecked(const InputCell& cell, Arena& arena) 
     const std::string* option = find_option(field, is_csv ? without_guard(cell.text) : cell.text);
     if (option != nullptr) return Literal{Json::Form::kString, *option};
   }
+  if (is_padded_zero(cell)) return Literal{Json::Form::kNumber, "0"};
   const std::string_view text = without_guard(trim_spaces(cell.text));
   if (text.empty() || is_blank_marker(cell)) {
     return literal_of(field.kind, field.initial.datum(), arena);

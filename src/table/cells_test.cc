@@ -43,6 +43,9 @@ TEST(Cells, AreReadAsPeopleWriteThem) {
       {"effort", "($5)", "-5"},
       {"effort", "12,50 €", "12.5"},
       {"effort", "12 EUR", "12"},
+      {"effort", " $-   ", "0"},
+      {"effort", " -   € ", "0"},
+      {"effort", " -   ", "0"},
       {"effort", "7%", "0.07"},
       {"effort", "112,5 %", "1.125"},
       {"crew", "3.0", "3.0"},
@@ -142,6 +145,15 @@ TEST(Conventions, BetweenCommasAPointIsDecimalUnlessACellSaysOtherwise) {
   EXPECT_EQ(load_tasks("id,effort\na,1.234\nb,\"2,5\"\n").text,
             "put a effort=1234\nput b effort=2.5\n");
   EXPECT_THAT(load_tasks("id,effort\na,\"1,234\"\n").text, HasSubstr("--decimal"));
+}
+
+TEST(Conventions, WeakEvidenceSettlesNothing) {
+  const std::string whole = "id,crew\na,25.000\nb,750\n";
+  EXPECT_THAT(load_tasks(whole).text, HasSubstr("25000 with --decimal comma"));
+  EXPECT_EQ(load_tasks(whole, {.decimal = DecimalMark::kComma}).text,
+            "put a crew=25000\nput b crew=750\n");
+  EXPECT_THAT(load_tasks("id,effort,cost\na,1.125,\"2,50\"\n").text,
+              HasSubstr("1125 with --decimal comma"));
 }
 
 TEST(Conventions, AColumnThatContradictsItselfIsRefused) {

@@ -57,13 +57,14 @@ Result<DecimalMark> Conventions::mark_for(const TableColumn& column, std::string
                 other->line, quote(other->text));
   }
   if (!point || point->json == comma->json) return DecimalMark::kPoint;
-  if (const auto verdict = own.verdict() ? own.verdict() : marks_.verdict()) {
-    return static_cast<DecimalMark>(*verdict);
-  }
-  const bool has_comma = text.find(',') != std::string_view::npos;
-  const bool whole = column.field->kind == Kind::kInteger;
-  if (point_is_usual_ && marks_.only[1].line == 0 && (!has_comma || whole)) {
-    return DecimalMark::kPoint;
+  if (const auto verdict = own.verdict()) return static_cast<DecimalMark>(*verdict);
+  const auto elsewhere = marks_.verdict();
+  if (!point_is_usual_ && elsewhere) return static_cast<DecimalMark>(*elsewhere);
+  // Where a point is usual, other columns may confirm it or cast doubt, but never overturn it.
+  if (point_is_usual_ && marks_.only[1].line == 0) {
+    const bool has_comma = text.find(',') != std::string_view::npos;
+    const bool whole = column.field->kind == Kind::kInteger;
+    if (whole ? has_comma : !has_comma || elsewhere.has_value()) return DecimalMark::kPoint;
   }
   return fail(ErrorKind::kUnfit,
               "{} is ambiguous: it is {} with --decimal point and {} with --decimal comma",

@@ -46,6 +46,8 @@ class CsvRows {
   struct Heading {
     std::string name;
     const TableColumn* column = nullptr;  // null if it is skipped
+    std::vector<size_t> repeats;          // the positions of later columns for the same link
+    std::string merged;                   // the current row's targets from all of them
   };
 
   TablePlace place(size_t index) const {
@@ -83,7 +85,13 @@ class CsvRows {
       heading.column = matcher.match(heading.name, row_.line);
       if (heading.column == nullptr) continue;
       if (heading.column->index == 0) key_position_ = i;
-      if (const size_t other = std::exchange(position[heading.column->index], i + 1); other != 0) {
+      size_t& other = position[heading.column->index];
+      if (other == 0) {
+        other = i + 1;
+      } else if (heading.column->role == TableColumn::Role::kLink && heading.column->link->many) {
+        headings_[other - 1].repeats.push_back(i);
+        heading.column = nullptr;
+      } else {
         report_.problem(place(i), fmt::format("columns {} and {} are both {}; remove one", other,
                                               i + 1, quote(heading.column->name)));
         usable = false;
@@ -104,7 +112,8 @@ class CsvRows {
   }
 
   bool is_comment() {
-    if (!row_.shape.is_short || !parser_.cell(0).starts_with("# ")) return false;
+    const bool has_data = !row_.shape.is_short && row_.shape.filled > 1;
+    if (has_data || !parser_.cell(0).starts_with("# ")) return false;
     if (report_.is_first(row_place(), "comment")) {
       report_.warn(row_place(), "skipped as a comment, as are later rows like it");
     }
@@ -156,7 +165,20 @@ class CsvRows {
       if (i >= parser_.size()) continue;
       cell.text = parser_.cell(i);
       cell.empty_text = parser_.is_quoted_empty(i) && !file_.dialect.quoted_header;
+      if (!headings_[i].repeats.empty()) cell.text = merge_targets(i);
     }
+  }
+
+  // The list starts with a bar, so that its first id does not lose a second apostrophe.
+  std::string_view merge_targets(size_t first) {
+    std::string& merged = headings_[first].merged;
+    merged.clear();
+    const auto append = [&](size_t i) {
+      if (i < parser_.size()) (merged += '|') += without_guard(trim_spaces(parser_.cell(i)));
+    };
+    append(first);
+    for (const size_t i : headings_[first].repeats) append(i);
+    return merged;
   }
 
   const TableFile& file_;

@@ -45,6 +45,7 @@ TEST(Files, EachWayOfSavingGivesTheCleanResult) {
       ",,,,,\n,id,,title,effort,\n,a,,é,1.5,\n,,,,,\n\n,b,,x,2,\n",
       "id,title,effort\na,é,1.5\n\xef\xbb\xbfid,title,effort\nb,x,2\n",
       "id,title,effort\n# a remark\na,é,1.5\nb,x,2\n",
+      "id,title,effort\na,é,1.5\n# d,,\nb,x,2\n",
       "id,title,effort,total\na,é,1.5,junk\nb,x,2,\n",
       json + "\r\n\n" + R"({"ID":"b","Title":"x","effort":"2"})",
   };
@@ -62,19 +63,44 @@ TEST(Files, FlagsOverrideWhatWouldBeFound) {
 }
 
 TEST(Files, FootersAreSkippedAloud) {
-  for (const char* footer : {"Total,,3.5\n", ",Grand total:,3.5\n", "\nPrinted,,\n", "(2 rows),,\n",
-                             "End\n", "TOTAL,,3.5\n\nSource: accounts\n"}) {
+  for (const char* footer : {"Total,,3.5\n", ",Grand total:,3.5\n", "\nExported on 31 January,,\n",
+                             "(2 rows),,\n", "```\n", "TOTAL,,3.5\n\nSource: accounts\n"}) {
     const Loaded loaded = load_tasks(std::string("id,title,effort\na,é,1.5\nb,x,2\n") + footer);
     EXPECT_EQ(loaded.text, kCleanRows) << footer;
     EXPECT_THAT(loaded.warnings, HasSubstr("skipped as a footer")) << footer;
   }
 }
 
-TEST(Files, ATotalMayAddUpNumericIds) {
-  EXPECT_EQ(load_tasks("id,parent\n1,\n2,1\nTotal,1\n").text, "put 1 parent=\nput 2 parent=[1]\n");
+TEST(Files, ARowThatMayBeAFooterIsRefusedUntilTheFlagSettlesIt) {
+  for (const char* last :
+       {"Total,5", "Total,", "Average,15", "\nAll provisional,", "Phase 2: go,"}) {
+    const std::string file = fmt::format("id,effort\na,10\nb,20\n{}\n", last);
+    EXPECT_THAT(load_tasks(file).text, HasSubstr("--footer-rows 1 to skip it or --footer-rows 0"));
+    EXPECT_EQ(load_tasks(file, {.footer_rows = 1}).text, "put a effort=10\nput b effort=20\n");
+    EXPECT_EQ(std::ranges::count(load_tasks(file, {.footer_rows = 0}).text, '='), 3) << last;
+  }
+  EXPECT_THAT(load_tasks("id,parent\n1,\n2,1\nTotal,1\nSource: us,\n").text,
+              HasSubstr("line 4: 'Total' is ambiguous"));
+}
+
+TEST(Files, RepeatedColumnsOfAManyLinkAreMerged) {
+  EXPECT_EQ(load_tasks("id,after,After,after\na,b,,c|b\nb,,a\nc,,,\n").text,
+            "put a after=[b][c]\nput b after=[a]\nput c after=\n");
+  EXPECT_THAT(load_tasks("id,parent,parent\na,,\n").text, HasSubstr("remove one"));
+}
+
+TEST(Files, WarningsSayWhatHappened) {
+  EXPECT_THAT(load_tasks("id,effort\n# of seats,4\n").warnings, HasSubstr("is read as an id"));
+  EXPECT_THAT(load_tasks("id,effort\n").warnings, HasSubstr("no rows were read"));
+  EXPECT_EQ(load_tasks("id,title,title\na,x,y\n").warnings, "");
+  EXPECT_EQ(load_tasks("id,title\na,\"x\n").warnings, "");
 }
 
 TEST(Files, DataThatResemblesAFooterIsKept) {
+  EXPECT_EQ(load_tasks("id,crew\na,1\nMobile app,\nGamma,\n").text,
+            "put a crew=1\nput Mobile app crew=null\nput Gamma crew=null\n");
+  EXPECT_THAT(load_tasks("id,effort\na,1\nb,2\n\nc,\n").text, HasSubstr("put c"));
+  EXPECT_THAT(load_tasks("id,effort\na,1\nGenerated code,\n").text, HasSubstr("put Generated"));
   EXPECT_THAT(load_tasks("id,parent\na,total\ntotal,\n").text, HasSubstr("put total"));
   EXPECT_THAT(load_tasks("id,parent\na,\ntotal,a\n").text, HasSubstr("put total"));
   EXPECT_THAT(load_tasks("id,effort\na,1\nb,\n").text, HasSubstr("put b"));

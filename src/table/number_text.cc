@@ -76,6 +76,15 @@ std::optional<std::string> eat_whole_part(std::string_view& text, DecimalMark ma
   }
 }
 
+// A spreadsheet's accounting format writes zero as a dash beside the currency: "$-" or "- €".
+std::optional<NumberText> read_accounting_zero(std::string_view text) {
+  NumberAffixes affixes;
+  while (eat_space(text) || affixes.eat_minus(text) || affixes.eat_currency(text)) {
+  }
+  if (!text.empty() || !affixes.negative || affixes.currency.empty()) return std::nullopt;
+  return NumberText{"0", affixes.currency};
+}
+
 std::string_view eat_exponent(std::string_view& text) {
   std::string_view rest = text;
   if (!eat(rest, "e") && !eat(rest, "E")) return {};
@@ -103,6 +112,7 @@ bool is_plain_fraction(std::string_view text) {
 }
 
 std::optional<NumberText> read_number(std::string_view text, DecimalMark mark) {
+  if (auto zero = read_accounting_zero(text)) return zero;
   NumberAffixes affixes;
   while (affixes.eat_prefix(text)) {
   }

@@ -20,6 +20,7 @@ struct TableOptions {
   std::optional<DecimalMark> decimal;
   std::optional<DateOrder> date_order;
   std::optional<size_t> header_line;  // from 1
+  std::optional<size_t> footer_rows;  // of CSV, not counting blank rows
   bool create_missing = false;        // a link's unknown end is made empty
 };
 

@@ -20,17 +20,20 @@ InputTable::InputTable(TableFile file, const TableOptions& options, uint32_t num
                        IdLedger& ledger)
     : file_(std::move(file)),
       create_missing_(options.create_missing),
+      footer_rows_(options.footer_rows),
       number_(number),
       ledger_(ledger),
-      cells_(Conventions(file_.layout.columns.size(), options, file_.dialect.delimiter == ',')) {}
+      cells_(Conventions(file_.layout.columns.size(), options, file_.dialect.delimiter == ',')),
+      footer_finder_(file_.layout.columns.size()) {}
 
 Status InputTable::read_rows(TableReport& report, const RowVisitor& visit) const {
   return file_.dialect.format == TableFormat::kCsv ? read_csv_rows(file_, report, visit)
                                                    : read_jsonl_rows(file_, report, visit);
 }
 
-bool InputTable::is_footer(const InputRow& row) const {
-  return std::ranges::count(footers_, row.line, &Footer::line) != 0;
+const InputTable::Footer* InputTable::footer_at(const InputRow& row) const {
+  const auto found = std::ranges::lower_bound(footers_, row.line, {}, &Footer::line);
+  return found != footers_.end() && found->line == row.line ? &*found : nullptr;
 }
 
 Result<std::span<const std::string_view>> InputTable::targets_of(const InputCell& cell) {
@@ -56,15 +59,7 @@ Status InputTable::survey() {
 void InputTable::survey_row(const InputRow& row) {
   scratch_.clear();
   const Result<SpelledId> key = read_key_cell(row.cell_of(0), scratch_);
-  const SpelledId node = key.ok() ? *key : SpelledId{};
-  if (file_.dialect.format == TableFormat::kCsv &&
-      footer_finder_.observe(row, node.id, node.quoted)) {
-    footers_.push_back({row.line, std::string(node.id)});
-  } else {
-    for (const Footer& not_last : footers_) enter_node(not_last.id);
-    footers_.clear();
-    enter_node(node.id);
-  }
+  enter_row(row, key.ok() ? *key : SpelledId{});
   for (const InputCell& cell : row.cells) {
     if (cell.column->field != nullptr) cells_.observe(cell, row.line);
     if (cell.column->link == nullptr) continue;
@@ -72,6 +67,19 @@ void InputTable::survey_row(const InputRow& row) {
       for (const std::string_view target : *targets) ledger_.need(target, cell.column->link->to);
     }
   }
+}
+
+// A row that may be a footer is held back until later rows show that it is not.
+void InputTable::enter_row(const InputRow& row, const SpelledId& node) {
+  if (file_.dialect.format != TableFormat::kCsv) return enter_node(node.id);
+  const RowVerdict verdict =
+      footer_rows_ ? RowVerdict::kFooter : footer_finder_.observe(row, node.id, node.quoted);
+  const bool is_record = verdict == RowVerdict::kRecord;
+  if (!is_record)
+    footers_.push_back({row.line, std::string(node.id), verdict == RowVerdict::kEither});
+  const size_t held = is_record ? 0 : footer_rows_.value_or(footers_.size());
+  for (; footers_.size() > held; footers_.pop_front()) enter_node(footers_.front().id);
+  if (is_record) enter_node(node.id);
 }
 
 void InputTable::enter_node(std::string_view id) {
@@ -84,6 +92,9 @@ void InputTable::enter_node(std::string_view id) {
 }
 
 void InputTable::settle_footers() {
+  if (footer_rows_) return;
+  size_t below = footers_.size();
+  for (Footer& footer : footers_) footer.rows_below = --below;
   std::erase_if(footers_, [this](const Footer& footer) {
     const bool is_mentioned = ledger_.find(footer.id) != nullptr;
     if (is_mentioned) enter_node(footer.id);
@@ -104,7 +115,7 @@ Status InputTable::emit(const BatchSink& sink) {
 
   TableReport report;
   FRESHET_TRY(read_rows(report, [&](const InputRow& row) -> Status {
-    if (is_footer(row)) return {};
+    if (footer_at(row) != nullptr) return {};
     if (!add_actions(row, batch).ok()) return changed;
     ++all_rows;
     for (const InputCell& cell : row.cells) bytes += cell.column->name.size() + cell.text.size();

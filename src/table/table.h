@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <string>
 #include <vector>
@@ -40,14 +41,18 @@ class InputTable {
   struct Footer {
     size_t line = 0;
     std::string id;  // may be empty
+    bool in_doubt = false;
+    size_t rows_below = 0;  // set when footers are settled
   };
 
   Status read_rows(TableReport& report, const RowVisitor& visit) const;
-  bool is_footer(const InputRow& row) const;
+  // Null if the row is data.
+  const Footer* footer_at(const InputRow& row) const;
   // The ids in a cell that has a link's targets, valid until the next call.
   Result<std::span<const std::string_view>> targets_of(const InputCell& cell);
 
   void survey_row(const InputRow& row);
+  void enter_row(const InputRow& row, const SpelledId& node);
   void enter_node(std::string_view id);
 
   Status add_actions(const InputRow& row, Batch& batch);
@@ -55,11 +60,12 @@ class InputTable {
 
   TableFile file_;
   bool create_missing_;
+  std::optional<size_t> footer_rows_;
   uint32_t number_;
   IdLedger& ledger_;
   CellReader cells_;
   FooterFinder footer_finder_;
-  std::vector<Footer> footers_;
+  std::deque<Footer> footers_;  // in the order of their lines
   size_t rows_ = 0;
   Arena scratch_;  // lasts for one row
   std::vector<std::string_view> targets_;

@@ -13,11 +13,7 @@ class InputTable::Checker {
   void check(const InputRow& row) {
     line_ = row.line;
     table_.scratch_.clear();
-    if (table_.is_footer(row)) {
-      report_.warn(place(), fmt::format("skipped as a footer: {}; if it is data, move it up",
-                                        quote(row.shape.first_text)));
-      return;
-    }
+    if (const Footer* footer = table_.footer_at(row)) return report_footer(row, *footer);
     ++table_.rows_;
     const Result<SpelledId> key = read_key_cell(row.cell_of(0), table_.scratch_);
     note(layout_.columns[0], key.ok() ? check_node(row, *key) : key.error());
@@ -35,6 +31,19 @@ class InputTable::Checker {
 
   void note(const TableColumn& column, const Status& status) {
     if (!status.ok()) report_.problem(place(column.name), status.error().message);
+  }
+
+  void report_footer(const InputRow& row, const Footer& footer) {
+    const std::string text = quote(row.shape.first_text);
+    if (footer.in_doubt) {
+      report_.problem(place(),
+                      fmt::format("{} is ambiguous: it may be a record or a footer; give "
+                                  "--footer-rows {} to skip it or --footer-rows {} to keep it",
+                                  text, footer.rows_below + 1, footer.rows_below));
+    } else {
+      report_.warn(place(),
+                   fmt::format("skipped as a footer: {}; --footer-rows 0 keeps every row", text));
+    }
   }
 
   std::string_view name_of_type(TypeId type) const { return layout_.model->types[type].name; }
@@ -68,6 +77,11 @@ class InputTable::Checker {
     if (layout_.link == nullptr && is_bare_csv && is_total_label(key.id)) {
       report_.warn(place(),
                    quote(key.id) + " is read as a node; remove the row if it only adds up others");
+    }
+    if (is_bare_csv && key.id.starts_with("# ") && report_.is_first(place(), "hash")) {
+      report_.warn(place(), quote(key.id) +
+                                " is read as an id, not as a comment, since its row "
+                                "has other cells; so are later rows like it");
     }
     if (table_.ledger_.is_in_order()) return {};
 
@@ -136,7 +150,7 @@ Status InputTable::check(TableReport& report) {
     return {};
   });
   if (!status.ok()) return status.error().at(file_.name);
-  if (rows_ == 0) report.warn({file_.name}, "no rows were read");
+  if (rows_ == 0 && report.status().ok()) report.warn({file_.name}, "no rows were read");
   return {};
 }
 

@@ -39,10 +39,12 @@ bool has_only_an_id(const OutputRow& row, const TableLayout& layout) {
   return row.keys.size() == 1;
 }
 
-// Whether a reader could take this row for a footer or for the header again.
+// Whether a reader could take this row for a footer, a comment or the header again.
 bool looks_like_no_data(const OutputRow& row, const TableLayout& layout) {
   const std::string_view id = row.keys[0];
-  if (is_total_label(id) || ascii_lower(id) == layout.columns[0].name) return true;
+  if (is_total_label(id) || id == kCodeFence || id.starts_with("# ") ||
+      ascii_lower(id) == layout.columns[0].name)
+    return true;
   return id.find(' ') != std::string_view::npos && has_only_an_id(row, layout);
 }
 

@@ -108,6 +108,15 @@ def test_set_names_the_loop_that_it_makes(server):
     assert "docs.total" in refusal(server.cli("set", "v1.2", "parent=docs", check=False))
 
 
+def test_get_and_export_warn_of_a_blocked_nodes_old_values(server):
+    reads = (["get", "docs.total"], ["export", "--type", "task"])
+    assert [server.cli(*words).stderr for words in reads] == ["", ""]
+    server.cli("set", "v1.2", "parent=docs", check=False)
+    for words in reads:
+        assert "blocked in a loop" in server.cli(*words).stderr
+    assert server.cli("get", "code.total").stderr == ""
+
+
 def test_why_draws_the_inputs(server):
     assert server.cli("why", "v1.2.total", "--width", "1").stdout.splitlines() == [
         "v1.2.total = 8",

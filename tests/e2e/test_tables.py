@@ -94,6 +94,13 @@ def test_doubt_names_the_flag_that_settles_it(write, evaluate):
     assert (row["price"], row["due_date"]) == (1250, "2026-01-02")
 
 
+def test_footer_rows_settles_a_total_that_is_no_sum(write, evaluate):
+    table = "part=" + str(write("last.csv", "id,price\nparts,10\nlabour,20\nTotal,5\n"))
+    assert "line 4: 'Total' is ambiguous" in evaluate(table, check=False).stderr
+    assert "Total" in rows_by_id(evaluate(table, "--footer-rows", "0").stdout)
+    assert set(rows_by_id(evaluate(table, "--footer-rows", "1").stdout)) == {"parts", "labour"}
+
+
 def test_eval_joins_files_in_any_order(write, evaluate):
     tables = ["part.parts=" + str(write("bom.csv", "from,to,quantity\nbike,wheel,2\n")),
               "part=" + str(write("parts.csv", "id,price,maker\nbike,1,acme\nwheel,0.1,acme\n")),
@@ -170,7 +177,7 @@ def test_an_import_that_ends_in_a_loop_names_it(serve):
 @pytest.mark.parametrize("form", ["csv", "jsonl"])
 def test_export_then_import_gives_the_same_data(serve, tmp_path, form):
     first, second = serve(SHOP), serve(SHOP)
-    odd = ["a|b", " padded ", '"quoted"', "=cmd", "line\nbreak", "total", "zz top"]
+    odd = ["a|b", " padded ", '"quoted"', "=cmd", "line\nbreak", "total", "# d", "zz top"]
     many = [f"n{i}" for i in range(2500)]
     parts = [{"to": id_, "fields": {"quantity": 3}} for id_ in odd + many]
     first.apply(

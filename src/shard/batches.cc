@@ -1,5 +1,6 @@
 #include "shard/batches.h"
 
+#include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
 #include "base/text.h"
@@ -48,9 +49,16 @@ Status check_version_names(const Store& store, const SpaceWork& work, const Batc
   return {};
 }
 
-Status check_room_for_work(const Desk& desk) {
+// A holder's batch and removals get in regardless, since they are what drains the work.
+Status check_room_for_work(const Desk& desk, const Batch& batch) {
   const size_t pending = desk.state.agenda.events() + desk.state.agenda.unacknowledged_mail();
-  if (pending <= desk.shard.pace.settings.max_pending) return {};
+  const auto drains = [](const Action& action) {
+    return !action.hold.empty() || action.verb == Verb::kDelete || action.verb == Verb::kUnlink;
+  };
+  if (pending <= desk.shard.pace.settings.max_pending ||
+      std::all_of(batch.actions.begin(), batch.actions.end(), drains)) {
+    return {};
+  }
   return fail(ErrorKind::kBusy,
               "{} events and letters are pending, which is more than the setting max_pending",
               pending);
@@ -121,7 +129,7 @@ Result<Applied> apply_write(Desk& desk, const std::string& space, const Write& w
     }
   }
   if (const Status name = check_id(space); !name.ok()) return name.error().at("the space's name");
-  FRESHET_TRY(check_room_for_work(desk));
+  FRESHET_TRY(check_room_for_work(desk, write.batch));
   return apply_new(desk, space, write.batch, std::move(keyed), now);
 }
 

@@ -34,11 +34,7 @@ class ShardTest : public testing::Test {
     must(server_.start());
   }
 
-  NodeView node(const std::string& id) {
-    const Awaited<NodeAnswer> answer;
-    server_.shard().read("main", NodeQuery{id}, answer.reply());
-    return must(server_.await(answer)).node;
-  }
+  NodeView node(const std::string& id) { return must(server_.node(id)); }
   std::string value(const std::string& id, FieldId field = 0) {
     return describe(node(id).fields[field]);
   }
@@ -78,7 +74,7 @@ TEST_F(ShardTest, NoAnswerShowsWhatIsNotDurable) {
   const Awaited<WriteAnswer> written = server_.send({put_node("a")});
   const Awaited<WriteAnswer> refused = server_.send({{Verb::kCreate, "a", "n"}});
   const Awaited<NodeAnswer> read;
-  server_.shard().read("main", NodeQuery{"a"}, read.reply());
+  server_.shard().read("main", NodeQuery{"a"}, server_.now(), read.reply());
   const Awaited<ModelAnswer> prepared;
   server_.shard().prepare_model(*must(load_model(kShardModel)), false, prepared.reply());
   server_.end_round();
@@ -93,10 +89,10 @@ TEST_F(ShardTest, NoAnswerShowsWhatIsNotDurable) {
 }
 
 TEST_F(ShardTest, ARoundOfBatchesIsOneFrame) {
-  const uint64_t frames = server_.shard().stats().frames;
+  const uint64_t frames = server_.stats().frames;
   for (int i = 0; i < 50; ++i) server_.send({put_node("a", {{"own", std::to_string(i)}})});
   server_.run();
-  EXPECT_EQ(server_.shard().stats().frames, frames + 1);
+  EXPECT_EQ(server_.stats().frames, frames + 1);
 }
 
 TEST_F(ShardTest, WritesWaitWhileAModelIsBeingDecided) {
@@ -225,7 +221,7 @@ TEST_F(ShardTest, NothingShowsAModelOnTrial) {
   must(server_.await(prepared));
   must(server_.shard().try_model(next, server_.now()));
   const Awaited<NodeAnswer> read;
-  server_.shard().read("main", NodeQuery{"a"}, read.reply());
+  server_.shard().read("main", NodeQuery{"a"}, server_.now(), read.reply());
   server_.pass(1min);
   EXPECT_FALSE(read.came());
   server_.shard().resume(server_.now());
@@ -271,11 +267,11 @@ TEST_F(ShardTest, ABlockLiftsByItselfAndEachTimeLastsLonger) {
   make_loop("a", "b");
   for (const Duration block : {10s, 20s, 40s}) {
     ASSERT_EQ(must(server_.loops()).at(0).retry_at, server_.now() + block);
-    const uint64_t evaluations = server_.shard().stats().evaluations;
+    const uint64_t evaluations = server_.stats().evaluations;
     server_.pass(block - 1ms);
-    EXPECT_EQ(server_.shard().stats().evaluations, evaluations);
+    EXPECT_EQ(server_.stats().evaluations, evaluations);
     server_.pass(1ms);
-    EXPECT_GT(server_.shard().stats().evaluations, evaluations);
+    EXPECT_GT(server_.stats().evaluations, evaluations);
   }
 }
 
@@ -283,10 +279,10 @@ TEST_F(ShardTest, AFloodOfChangesToALoopBuysFewTriesAndTheLastIsNotLost) {
   make_loop("a", "b");
   must(server_.write(
       {put_node("rate", {{"note", "\"feeds\""}}, {{"from", {{"source", {}, true}}}})}));
-  const uint64_t evaluations = server_.shard().stats().evaluations;
+  const uint64_t evaluations = server_.stats().evaluations;
   for (int i = 1; i <= 2000; ++i) server_.send({put_node("source", {{"own", std::to_string(i)}})});
   // Trying each time would take four million.
-  EXPECT_LT(server_.shard().stats().evaluations - evaluations, 600'000);
+  EXPECT_LT(server_.stats().evaluations - evaluations, 600'000);
 
   const WriteAnswer fix = must(server_.write({put_node("rate", {{"own", "0"}})}));
   EXPECT_EQ(fix.trace.state, TraceState::kBlocked);
@@ -337,14 +333,14 @@ TEST_F(SnapshotTest, SteadyEditsLeaveTheDiskFlat) {
     server_.pass(1min);
     most = std::max(most, disk_.used_bytes());
   }
-  EXPECT_LT(most, server_.shard().stats().journal_bytes / 3);
+  EXPECT_LT(most, server_.stats().journal_bytes / 3);
   restart();
   EXPECT_EQ(value("n19"), std::to_string(edits_));
 }
 
 TEST_F(SnapshotTest, AReaderThatIsBehindHasTimeToCatchUp) {
   edit(1000);
-  ASSERT_GT(server_.shard().stats().snapshots, 0);
+  ASSERT_GT(server_.stats().snapshots, 0);
   server_.pass(29s);
   restart();
   server_.pass(29s);

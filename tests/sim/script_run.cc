@@ -7,9 +7,7 @@ namespace {
 ShardOptions busy_snapshots(uint64_t seed) {
   return {.snapshot_after_bytes = 500,
           .snapshot_chunk_bytes = 100 + seed % 5 * 200,
-          .feed_retention = std::chrono::seconds(seed % 2 * 3),
-          .loop_block = std::chrono::seconds(2),
-          .loop_limits = kScriptLimits};
+          .feed_retention = std::chrono::seconds(seed % 2 * 3)};
 }
 
 bool is_refusal(const Error& error) {
@@ -25,7 +23,8 @@ ScriptRun::ScriptRun(const std::vector<ScriptStep>& script, SimDisk& disk, uint6
       disk_(disk),
       random_(seed),
       tally_(tally),
-      server_(disk, busy_snapshots(seed)) {}
+      server_(disk, busy_snapshots(seed),
+              {.cycle_limit = kScriptLimits.changes, .loop_block = std::chrono::seconds(2)}) {}
 
 void ScriptRun::complain(const std::string& what) {
   if (complaint_.empty()) complaint_ = fmt::format("after step {}: {}", confirmed_, what);
@@ -137,7 +136,7 @@ void ScriptRun::recover() {
   for (int tries = 0; complaint_.empty(); ++tries) {
     if (tries == 20) return complain("it does not recover");
     if (killed_ || !disk_.powered()) {
-      tally_["snapshots"] += server_.running() ? server_.shard().stats().snapshots : 0;
+      tally_["snapshots"] += server_.running() ? server_.stats().snapshots : 0;
       server_.stop();
       ++tally_[disk_.powered() ? "kills" : "power cuts"];
       !disk_.powered() || below(2) == 0 ? disk_.crash() : disk_.restart();

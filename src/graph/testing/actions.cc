@@ -37,13 +37,14 @@ Batch make_batch(const PlainBatch& actions) {
   for (const PlainAction& plain : actions) {
     Action action{plain.verb, arena.copy(plain.node), arena.copy(plain.type),
                   arena.copy(plain.name), plain.version};
+    action.hold = arena.copy(plain.hold);
     action.fields = add_fields(batch, plain.fields);
     action.links.begin = end_of(batch.links);
     for (const auto& [name, targets] : plain.links) {
       const uint32_t begin = end_of(batch.targets);
       for (const PlainTarget& target : targets) {
-        batch.targets.push_back(
-            {arena.copy(target.to), "", add_fields(batch, target.fields), target.create_missing});
+        batch.targets.push_back({arena.copy(target.to), arena.copy(target.space),
+                                 add_fields(batch, target.fields), target.create_missing});
       }
       batch.links.push_back({arena.copy(name), {begin, end_of(batch.targets)}});
     }

@@ -16,6 +16,7 @@ struct PlainTarget {
   std::string to;
   PlainFields fields;
   bool create_missing = false;
+  std::string space;
 };
 
 using PlainLinks = std::vector<std::pair<std::string, std::vector<PlainTarget>>>;
@@ -28,6 +29,7 @@ struct PlainAction {
   PlainLinks links;
   std::string name;
   std::optional<uint64_t> version;
+  std::string hold;
 };
 
 using PlainBatch = std::vector<PlainAction>;

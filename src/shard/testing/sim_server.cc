@@ -10,7 +10,8 @@ Status SimServer::start() {
   FRESHET_ASSIGN(catalog_journal_, open_stream_journal(disk_, executor_, "data/catalog", options));
   FRESHET_ASSIGN(journal_, open_stream_journal(disk_, executor_, "data/shard-0", options));
   FRESHET_ASSIGN(catalog_, read_catalog(*catalog_journal_));
-  shard_ = std::make_unique<Shard>(0, *journal_, catalog_.model, options_);
+  shard_ = std::make_unique<Shard>(id_, *journal_, Catalog{shards_, catalog_.model, settings_},
+                                   options_);
   FRESHET_ASSIGN(due_, shard_->end_round(now_));
   return {};
 }
@@ -25,13 +26,17 @@ void SimServer::stop() {
 void SimServer::end_round() {
   const Result<Time> due = shard_->end_round(now_);
   if (disk_.powered()) due_ = must(due);
+  if (shards_ != 1) return;
+  const std::vector<Parcel> parcels = shard_->take_parcels();
+  for (const Parcel& parcel : parcels) shard_->receive(parcel, now_);
+  delivered_ = !parcels.empty();
 }
 
 void SimServer::run() {
   // A shard that has discarded its memory reads the journal in the round after.
   for (int quiet_rounds = 0; quiet_rounds < 2 && disk_.powered();) {
     end_round();
-    quiet_rounds = executor_.queued() == 0 ? quiet_rounds + 1 : 0;
+    quiet_rounds = executor_.queued() == 0 && !delivered_ ? quiet_rounds + 1 : 0;
     executor_.run_all();
   }
 }
@@ -43,9 +48,11 @@ void SimServer::pass(Duration duration) {
   run();
 }
 
-Awaited<WriteAnswer> SimServer::send(const PlainBatch& batch, std::string key, std::string space) {
+Awaited<WriteAnswer> SimServer::send(const PlainBatch& batch, std::string key, std::string space,
+                                     bool wait_until_settled) {
   Awaited<WriteAnswer> answer;
-  shard_->write(std::move(space), {make_batch(batch), std::move(key)}, now_, answer.reply());
+  shard_->write(std::move(space), {make_batch(batch), std::move(key), wait_until_settled}, now_,
+                answer.reply());
   return answer;
 }
 
@@ -79,13 +86,26 @@ Result<ModelAnswer> SimServer::replace_model(const ModelPtr& model, bool force) 
 
 Result<ListAnswer> SimServer::list(const std::string& space) {
   const Awaited<ListAnswer> answer;
-  shard_->read(space, ListQuery{.limit = kMaxPage}, answer.reply());
+  shard_->read(space, ListQuery{.limit = kMaxPage}, now_, answer.reply());
   return await(answer);
 }
 
 Result<FeedAnswer> SimServer::follow(FeedQuery query, const std::string& space) {
   const Awaited<FeedAnswer> answer;
   shard_->follow(space, std::move(query), now_, answer.reply());
+  return await(answer);
+}
+
+Result<NodeView> SimServer::node(const std::string& id, const std::string& space) {
+  const Awaited<NodeAnswer> answer;
+  shard_->read(space, NodeQuery{id}, now_, answer.reply());
+  FRESHET_ASSIGN(NodeAnswer found, await(answer));
+  return std::move(found.node);
+}
+
+Result<HoldAnswer> SimServer::hold(const HoldRequest& request, const std::string& space) {
+  const Awaited<HoldAnswer> answer;
+  shard_->hold(space, request, now_, answer.reply());
   return await(answer);
 }
 

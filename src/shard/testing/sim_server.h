@@ -31,7 +31,10 @@ class Awaited {
 // The real catalog, shard, journal and log, on a simulated disk and clock, in one thread.
 class SimServer {
  public:
-  SimServer(SimDisk& disk, ShardOptions options) : disk_(disk), options_(options) {}
+  // A lone shard delivers its own mail. One among several leaves that to its test.
+  SimServer(SimDisk& disk, ShardOptions options, Settings settings = {}, ShardId id = 0,
+            size_t shards = 1)
+      : disk_(disk), options_(options), settings_(settings), id_(id), shards_(shards) {}
 
   // Stops first, if it is running. Fails if the disk loses power meanwhile.
   Status start();
@@ -43,6 +46,9 @@ class SimServer {
   Journal& journal() { return *journal_; }
   uint64_t model_number() const { return catalog_.model.number; }
   Time now() const { return now_; }
+  void set_now(Time now) { now_ = now; }
+  Stats stats() const { return shard_->stats(now_); }
+  void configure(const Settings& settings) { shard_->configure(settings_ = settings); }
 
   // Ends a round and leaves its frame on the way to the disk.
   void end_round();
@@ -54,7 +60,7 @@ class SimServer {
   void pass(Duration duration);
 
   Awaited<WriteAnswer> send(const PlainBatch& batch, std::string key = "",
-                            std::string space = "main");
+                            std::string space = "main", bool wait_until_settled = true);
 
   // These run until they have their answer. They fail with kIo if the power is lost first.
   template <typename T>
@@ -71,10 +77,16 @@ class SimServer {
   Result<FeedAnswer> follow(FeedQuery query, const std::string& space = "main");
   Result<TraceView> trace(const std::string& name);
   Result<std::vector<LoopView>> loops();
+  Result<NodeView> node(const std::string& id, const std::string& space = "main");
+  Result<HoldAnswer> hold(const HoldRequest& request, const std::string& space = "main");
 
  private:
   SimDisk& disk_;
   ShardOptions options_;
+  Settings settings_;
+  ShardId id_;
+  size_t shards_;
+  bool delivered_ = false;
   Time now_{std::chrono::hours(500'000)};
   Time due_ = Time::max();
   ManualExecutor executor_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -35,6 +36,15 @@ Reply<T> gather(size_t count, Reply<std::vector<T>> done) {
     if (gathering->error) return gathering->done(*gathering->error);
     gathering->done(std::move(gathering->answers));
   };
+}
+
+// Calls ask(reply), and waits for that reply.
+template <typename Answer, typename Ask>
+Result<Answer> wait_for_answer(const Ask& ask) {
+  const auto outcome = std::make_shared<std::promise<Result<Answer>>>();
+  std::future<Result<Answer>> waited = outcome->get_future();
+  ask([outcome](Result<Answer> answer) { outcome->set_value(std::move(answer)); });
+  return waited.get();
 }
 
 }  // namespace freshet

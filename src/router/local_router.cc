@@ -15,15 +15,6 @@ constexpr size_t kMostQueuedChanges = 16;
 
 Error queue_full() { return {ErrorKind::kBusy, "too many requests are waiting"}; }
 
-// Calls ask(reply), and waits for that reply.
-template <typename Answer, typename Ask>
-Result<Answer> wait_for_answer(const Ask& ask) {
-  const auto outcome = std::make_shared<std::promise<Result<Answer>>>();
-  std::future<Result<Answer>> waited = outcome->get_future();
-  ask([outcome](Result<Answer> answer) { outcome->set_value(std::move(answer)); });
-  return waited.get();
-}
-
 class LocalRouter final : public Router {
  public:
   LocalRouter(std::unique_ptr<DataFolder> folder, const LocalOptions& options)

@@ -9,7 +9,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// Values flow both ways. While the links stay as they are, `own` only grows, and so does `v`.
+// Values flow both ways. While the links stay as they are, `own` only grows, and each step moves
+// every sum after it. A `max` could stop a wave, whose trace then rightly settles.
 constexpr std::string_view kSpacesModel = R"toml(
 [types.n.fields]
 own = { type = "integer", default = 0 }
@@ -18,7 +19,7 @@ from = { to = "n", many = true, reverse = "readers", fields = { w = { type = "in
 [types.n.formulas]
 v = "own + sum(from.v * from.w)"
 near = "sum(from.own)"
-back = "max(v, max(readers.back + readers.w))"
+back = "v + sum(readers.back + readers.w)"
 )toml";
 constexpr int kClusterNodes = 10;
 

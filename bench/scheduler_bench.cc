@@ -1,6 +1,7 @@
 // The scheduler's mechanisms, each on and off in one run. docs/performance.md has the method.
 
 #include <algorithm>
+#include <array>
 #include <thread>
 
 #include "load.h"
@@ -14,6 +15,7 @@ using BenchClock = std::chrono::steady_clock;
 constexpr auto kTrial = std::chrono::seconds(2);
 constexpr const char* kRollUp = "coalesce(own, 0) + sum(children.total)";
 constexpr size_t kClients = 64;
+constexpr size_t kWideRuns = 5;
 
 std::vector<SettingChange> no_delays() {
   return {{"max_lag", 0}, {"hot_lag", 0}, {"loop_limit", 1'000'000}};
@@ -44,10 +46,10 @@ struct DeepResult {
   double evaluations_an_edit = 0;
 };
 
-// Runs of ten levels lie in alternate spaces, and each client edits its own leaf at the bottom.
-DeepResult flood_deep_tree(const std::vector<SettingChange>& settings) {
+// Runs of `run` levels lie in alternate spaces, and each client edits its own leaf at the bottom.
+DeepResult flood_deep_tree(size_t run, size_t clients, const std::vector<SettingChange>& settings) {
   constexpr size_t kDepth = 500;
-  const auto space_at = [](size_t level) { return space_on(level / 10 % 2, "deep"); };
+  const auto space_at = [&](size_t level) { return space_on(level / run % 2, "deep"); };
   BenchServer server(2, kRollUp, settings);
   for (size_t level = 1; level < kDepth; ++level) {
     server.write(space_at(level),
@@ -58,7 +60,7 @@ DeepResult flood_deep_tree(const std::vector<SettingChange>& settings) {
   DeepResult result{probe_p99_ms(server, bottom)};
 
   const Stats before = server.stats();
-  Flood flood(server, kClients, [&](size_t client, uint64_t count) {
+  Flood flood(server, clients, [&](size_t client, uint64_t count) {
     return std::pair(bottom,
                      Put{"leaf" + std::to_string(client), count, std::to_string(kDepth - 1)});
   });
@@ -99,25 +101,42 @@ double wide_work(size_t shards, bool with_loop, const std::vector<SettingChange>
   return wide_edits_a_second(server, {space_on(0, "wide"), space_on(1, "wide")});
 }
 
-void run_scheduler_bench() {
-  const DeepResult on = flood_deep_tree({});
-  const DeepResult off = flood_deep_tree(no_delays());
-  fmt::print("deep tree, evaluations an edit: {:.1f} on, {:.1f} off, {:.1f} times fewer\n",
+void report_deep_tree(size_t run, size_t clients) {
+  const DeepResult on = flood_deep_tree(run, clients, {});
+  const DeepResult off = flood_deep_tree(run, clients, no_delays());
+  fmt::print("500 deep, {} levels to a space, {} clients\n", run, clients);
+  fmt::print("  evaluations an edit: {:.1f} on, {:.1f} off, {:.1f} times fewer\n",
              on.evaluations_an_edit, off.evaluations_an_edit,
              off.evaluations_an_edit / on.evaluations_an_edit);
   for (const auto& [name, result] : {std::pair("on", on), std::pair("off", off)}) {
-    fmt::print(
-        "deep tree, p99 next to the edit, {}: {:.2f} ms idle, {:.2f} ms loaded, {:.1f} times\n",
-        name, result.idle_p99_ms, result.loaded_p99_ms, result.loaded_p99_ms / result.idle_p99_ms);
+    fmt::print("  p99 next to the edit, {}: {:.2f} ms idle, {:.2f} ms loaded, {:.1f} times\n", name,
+               result.idle_p99_ms, result.loaded_p99_ms, result.loaded_p99_ms / result.idle_p99_ms);
   }
-  const double two = wide_work(2, false, {});
-  const double blocked = wide_work(2, true, {});
-  const double unblocked = wide_work(2, true, no_delays());
-  fmt::print("a runaway loop costs other work: {:.1f}% on, {:.1f}% off\n",
-             100 * (1 - blocked / two), 100 * (1 - unblocked / two));
-  const double one = wide_work(1, false, {});
-  fmt::print("wide edits a second: {:.0f} on two shards, {:.0f} on one, {:.2f} times\n", two, one,
-             two / one);
+}
+
+void run_scheduler_bench() {
+  report_deep_tree(250, kClients);
+  report_deep_tree(250, 16 * kClients);
+  report_deep_tree(10, 16 * kClients);
+  // In turns, so that a drift in the machine's speed meets all four alike.
+  std::array<std::array<double, kWideRuns>, 4> rates{};
+  for (size_t run = 0; run < kWideRuns; ++run) {
+    rates[0][run] = wide_work(1, false, {});
+    rates[1][run] = wide_work(2, false, {});
+    rates[2][run] = wide_work(2, true, {});
+    rates[3][run] = wide_work(2, true, no_delays());
+  }
+  const auto median_ratio = [&](size_t above, size_t below) {
+    std::array<double, kWideRuns> ratios{};
+    for (size_t run = 0; run < kWideRuns; ++run)
+      ratios[run] = rates[above][run] / rates[below][run];
+    std::sort(ratios.begin(), ratios.end());
+    return fmt::format("{:.2f} ({:.2f} to {:.2f})", ratios[kWideRuns / 2], ratios.front(),
+                       ratios.back());
+  };
+  fmt::print("Wide edits, two shards against one: {}\n", median_ratio(1, 0));
+  fmt::print("The same beside a runaway loop, against none: {} on, {} off\n", median_ratio(2, 1),
+             median_ratio(3, 1));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ struct Settings {
   double load_threshold = 0.7;
   std::optional<double> load_override;
   uint64_t near_distance = 4;
-  uint64_t wave_budget = 10'000;
+  uint64_t wave_budget = 1'000;
   Duration lag_step = std::chrono::microseconds(200);
   Duration max_lag = std::chrono::milliseconds(50);
 

@@ -14,6 +14,7 @@ struct Pace {
   Settings settings;
   double measured_load = 0;
   uint16_t round = 0;
+  uint64_t round_evaluations = 0;  // by the round's batches so far
 
   double load() const { return settings.load_override.value_or(measured_load); }
 };
@@ -37,6 +38,10 @@ class WaveGate final : public Gate {
   WaveGate(const Graph& graph, const SpaceWork& work, const Pace& pace, const Chain& chain,
            Cause cause, Time now)
       : graph_(graph), work_(work), pace_(pace), chain_(chain), cause_(cause), now_(now) {}
+
+  // A round's batches count as one wave, and share its budget.
+  void start_at(uint64_t evaluations) { evaluations_ = evaluations; }
+  uint64_t evaluations() const { return evaluations_; }
 
   // Nothing delays this node: its event is due, or a batch acts on it.
   void admit(NodeRef node) { admitted_.insert(node.key()); }

@@ -73,9 +73,11 @@ Result<Applied> apply_new(Desk& desk, const std::string& space, const Batch& bat
   if (!work.events.empty() || !work.holds.empty()) {
     for (const Action& action : batch.actions) transaction.admit(action.node);
   }
+  transaction.gate().start_at(desk.shard.pace.round_evaluations);
   AppliedBatch applied;
   FRESHET_TRY(apply_batch(graph, space, batch, applied));
   transaction.seal(applied.creatable);
+  desk.shard.pace.round_evaluations = transaction.gate().evaluations();
 
   std::vector<Version> versions;
   versions.reserve(applied.nodes.size());

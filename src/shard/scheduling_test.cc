@@ -152,6 +152,17 @@ TEST_F(SchedulingTest, OnlyLoadDelaysAndThenOnlyWhatIsFarAndPastTheBudget) {
   EXPECT_EQ(write_durably({set_own("19", 3)}).trace.state, TraceState::kSettled);
 }
 
+TEST_F(SchedulingTest, ARoundsBatchesShareOneBudget) {
+  make_chain(50, [](int) { return "main"; });
+  server_.configure({.load_override = 1, .wave_budget = 500});
+  const uint64_t before = server_.stats().evaluations;
+  for (int i = 1; i <= 200; ++i) server_.send({set_own("49", i)});
+  server_.pass(1min);
+  EXPECT_EQ(value("0"), "200");
+  EXPECT_LT(server_.stats().evaluations - before, 200 * 150 / 5)
+      << "each edit alone takes about 150";
+}
+
 TEST_F(SchedulingTest, AHoldKeepsOnlyItsOwnTracesOpenAndOutlastsACrash) {
   must(server_.write({linked("c", "parent", "p"), put_node("z")}));
   const std::string token = must(server_.hold({"p"})).token;

@@ -41,6 +41,7 @@ Result<Time> Shard::end_round(Time now) {
       discard(status.error());
   }
   ++context_.pace.round;
+  context_.pace.round_evaluations = 0;
   if (!tenure_) return now + std::chrono::milliseconds(10);
 
   release_settled(now);

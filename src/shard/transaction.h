@@ -21,6 +21,7 @@ class Transaction {
 
   TraceId trace() const { return trace_; }
   Graph& graph() { return *space_.graph; }
+  WaveGate& gate() { return gate_; }
   WorkNews& news() { return news_; }
   LetterWriter& letters() { return letters_; }
 

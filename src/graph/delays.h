@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/range/adaptor/reversed.hpp>
 #include <vector>
 
 #include "base/scratch.h"
@@ -48,9 +49,9 @@ class Delays {
 
   void commit() { recycle(steps_); }
   void roll_back() {
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-      Cell& cell = store_.cell(step->cell);
-      step->was_pending ? cell.set(Cell::kPending) : cell.clear(Cell::kPending);
+    for (const Step& step : boost::adaptors::reverse(steps_)) {
+      Cell& cell = store_.cell(step.cell);
+      step.was_pending ? cell.set(Cell::kPending) : cell.clear(Cell::kPending);
     }
     commit();
   }

@@ -26,9 +26,9 @@ void put_or_erase(ById<T>& items, std::vector<std::pair<std::string, T>>& change
 }  // namespace
 
 const SpaceWork& Agenda::space(std::string_view name) const {
-  static const SpaceWork kNoWork;
+  static const SpaceWork no_work;
   const auto found = work_.spaces.find(name);
-  return found == work_.spaces.end() ? kNoWork : found->second;
+  return found == work_.spaces.end() ? no_work : found->second;
 }
 
 const OpenTrace* Agenda::find_open(TraceId trace) const {

@@ -20,7 +20,7 @@ class Transaction {
   ~Transaction();
 
   TraceId trace() const { return trace_; }
-  Graph& graph() { return *space_.graph; }
+  Graph& graph() const { return *space_.graph; }
   WaveGate& gate() { return gate_; }
   WorkNews& news() { return news_; }
   LetterWriter& letters() { return letters_; }

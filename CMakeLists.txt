@@ -8,9 +8,11 @@ include(cmake/library.cmake)
 
 # In dependency order: a folder may use only those before it.
 foreach(folder IN ITEMS
-    src/base src/stream/log src/model src/table src/graph src/scheduler src/platform
-    src/journal src/journal/stream src/catalog src/shard src/router src/gateway/http
-    sdk/cpp src/cli tests/sim bench)
+    src/base src/stream/log src/stream/backplane src/stream/partition src/stream/control
+    src/model src/table src/graph src/scheduler src/platform src/stream/host
+    src/agent src/agent/lua src/agent/remote
+    src/journal src/journal/stream src/catalog src/shard src/router
+    src/gateway/http src/gateway/kafka sdk/cpp src/cli tests/sim tests/streams bench bench/streams)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -64,6 +64,8 @@ FOLDERS: dict[str, tuple[Ban, ...]] = {
     "src/graph": (*PURE, IO, TIME),
     "src/scheduler": (*PURE, IO),
     "src/platform": (),
+    "src/stream/host": (FRAME_MEANING,),
+    "src/agent": (GRAPH_INSIDES,),
     "src/agent/lua": (GRAPH_INSIDES,),
     "src/agent/remote": (GRAPH_INSIDES,),
     "src/journal": (FRAME_MEANING,),
@@ -77,7 +79,9 @@ FOLDERS: dict[str, tuple[Ban, ...]] = {
     "sdk/cpp": (ENGINE,),
     "src/cli": (),
     "tests/sim": (),
+    "tests/streams": (),
     "bench": (),
+    "bench/streams": (),
 }
 
 

@@ -7,7 +7,7 @@
   readonly BUILD_PACKAGES=(
     g++ cmake ninja-build pkg-config ccache mold
     libboost1.81-dev libsimdjson-dev libtomlplusplus-dev libcli11-dev libfmt-dev libspdlog-dev
-    libicu-dev
+    libicu-dev libssl-dev liblua5.4-dev
     prometheus-cpp-dev libcsv-dev libisal-dev libxxhash-dev
   )
   readonly GTEST_PACKAGES=(libgtest-dev libgmock-dev)

@@ -8,6 +8,7 @@ import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import BINARY, PATIENCE_SECONDS, Response, edit, freshet, put, wait_for
@@ -54,7 +55,10 @@ def test_every_documented_route_answers(server):
     bodies = {"act": {"actions": [edit("a")]}, "lookUp": {"ids": ["a"]}, "putModel": MODEL,
               "changeSettings": {}}
     query = ""
-    for path, methods in server.get("/v1/openapi.json").ok()["paths"].items():
+    served = server.get("/v1/openapi.json").ok()["paths"]
+    described = Path(__file__).parents[2] / "src/gateway/http/openapi/graph.json"
+    for path, methods in json.loads(described.read_text())["paths"].items():
+        assert served[path] == methods
         for method, operation in methods.items():
             with contextlib.closing(server.connect()) as connection:
                 body = bodies.get(operation["operationId"], "")

@@ -7,11 +7,14 @@
 namespace freshet {
 namespace {
 
+constexpr std::string_view kAnyTail = "{file}";
+
 bool path_fits(const Route& route, const HttpTarget& target) {
   std::string_view rest = route.path;
   for (const std::string& segment : target.segments) {
     if (rest.empty()) return false;
     const std::string_view wanted = rest.substr(1, rest.find('/', 1) - 1);
+    if (wanted == kAnyTail) return true;
     rest.remove_prefix(wanted.size() + 1);
     if (!wanted.starts_with('{') && wanted != segment) return false;
   }
@@ -47,16 +50,19 @@ HttpResponse no_route(const HttpRequest& request, const HttpTarget& target) {
 
 Status take_path_values(const Route& route, RouteCall& call) {
   std::string_view rest = route.path.substr(1);
+  std::string* next_value = &call.name;
   for (std::string& segment : call.target.segments) {
     const std::string_view wanted = take_until('/', rest);
-    if (wanted == "{space}") {
+    if (wanted.empty() && route.path.ends_with(kAnyTail)) {
+      call.name.append("/").append(segment);
+    } else if (wanted == "{space}") {
       if (const Status valid = check_id(segment); !valid.ok()) return valid.error().at("space");
       call.space = std::move(segment);
     } else if (wanted == "{id}") {
       FRESHET_TRY(check_id(segment));
       call.id = std::move(segment);
     } else if (wanted.starts_with('{')) {
-      call.name = std::move(segment);
+      *std::exchange(next_value, &call.part) = std::move(segment);
     }
   }
   return {};

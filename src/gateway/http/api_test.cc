@@ -287,8 +287,8 @@ TEST_F(Api, OpenApiAgreesWithTheSettings) {
   for (const SettingSpec& spec : setting_specs()) {
     const Json* setting = described.find(spec.name);
     ASSERT_NE(setting, nullptr) << spec.name;
-    EXPECT_EQ(setting->find("minimum")->text, fmt::format("{}", spec.least));
-    EXPECT_EQ(setting->find("maximum")->text, fmt::format("{}", spec.most));
+    EXPECT_EQ(std::stod(std::string(setting->find("minimum")->text)), spec.least);
+    EXPECT_EQ(std::stod(std::string(setting->find("maximum")->text)), spec.most);
   }
 }
 

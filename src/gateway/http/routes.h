@@ -22,9 +22,11 @@ struct RouteCall {
   // From the path.
   std::string space;
   std::string id;
-  std::string name;  // of a link, a field or a trace
+  std::string name;  // the first value that is neither, such as a link's name
+  std::string part;  // the second
 };
 
+// A last segment of {file} matches all the rest of a path, which may be empty or hold slashes.
 struct Route {
   std::string_view method;
   std::string_view path;                     // as OpenAPI writes it: /v1/traces/{trace}
@@ -33,6 +35,7 @@ struct Route {
   Status (*serve)(RouteCall& call);
 };
 
+// Every feature's table, in the order in which they are tried.
 std::span<const Route> routes();
 
 }  // namespace freshet

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "gateway/http/render.h"
+#include "gateway/http/routes.h"
+#include "gateway/http/weight.h"
+
+namespace freshet {
+
+// Responds with `make(answer)`, or with the problem.
+template <typename Answer, typename Make>
+Reply<Answer> reply_with(const RouteCall& call, Make make) {
+  return on_server<Answer>(call.caller, [make = std::move(make)](const Result<Answer>& answer) {
+    return answer.ok() ? make(*answer) : problem(answer.error());
+  });
+}
+
+// Responds with what the overload of `render` for the answer writes.
+template <typename Answer, typename... Context>
+Reply<Answer> reply_as_json(const RouteCall& call, const Context&... context) {
+  return reply_with<Answer>(call, [context...](const Answer& answer) {
+    HttpResponse response;
+    JsonWriter json(response.body);
+    render(json, answer, context...);
+    return response;
+  });
+}
+
+}  // namespace freshet

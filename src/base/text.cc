@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
+#include <charconv>
 #include <numeric>
 
 namespace freshet {
@@ -76,6 +77,13 @@ size_t utf8_character_size(std::string_view text) {
   const auto size = static_cast<size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
   if (size == 0) return 1;
   return size <= text.size() && is_utf8(text.substr(0, size)) ? size : 0;
+}
+
+std::optional<uint64_t> parse_whole_number(std::string_view text) {
+  uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
 }
 
 }  // namespace freshet

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,6 +22,9 @@ std::string suggestion_among(std::string_view given, const Items& items) {
   for (const auto& item : items) names.emplace_back(item.name);
   return suggestion(given, names);
 }
+
+// Decimal digits and nothing else.
+std::optional<uint64_t> parse_whole_number(std::string_view text);
 
 bool is_utf8(std::string_view text);
 

@@ -26,7 +26,7 @@ inline void put_datum(std::string& out, Kind kind, const Datum& datum) {
 // Text is borrowed from the reader's bytes.
 inline Datum read_datum(ByteReader& reader, Kind kind) {
   const auto state = reader.fixed<State>();
-  if (state > State::kDivisionByZero) reader.reject();
+  if (state > State::kAgentFailed) reader.reject();
   if (!reader.ok()) return {};
   if (state != State::kOk) return Datum::of_state(state);
   if (holds_text(kind)) return Datum::of_text(reader.text());

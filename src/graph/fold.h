@@ -27,7 +27,7 @@ class Totals {
 
   Op op_;
   Kind kind_;
-  std::array<int64_t, static_cast<size_t>(State::kDivisionByZero) + 1> by_state_{};
+  std::array<int64_t, static_cast<size_t>(State::kAgentFailed) + 1> by_state_{};
   // Integers and booleans add up in `low_`. A decimal's two words add up apart, so that a sum may
   // leave the range of decimals and come back.
   Int128 low_ = 0;

@@ -48,6 +48,24 @@ struct NodeView {
   std::vector<LinkView> links;
   bool hot = false;
   bool held = false;
+  // Its agent's last run failed: on "event" or on an action of that name, and why.
+  std::string failed_on;
+  std::string failure;
+};
+
+struct AgentNeighbour {
+  std::string space;  // empty for the node's own
+  NodeView node;      // without its links
+  std::vector<Value> link_fields;
+};
+
+// The neighbours on one link, as an agent sees them.
+struct Neighbourhood {
+  LinkId link = 0;
+  size_t count = 0;
+  bool loaded = false;
+  // In no set order, which spares the shard a sort: agents get them by (id, space).
+  std::vector<AgentNeighbour> neighbours;
 };
 
 enum class WhichLinks : uint8_t { kAll, kOwn, kNone };

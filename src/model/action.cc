@@ -21,4 +21,9 @@ Status check_id(std::string_view id) {
   return {};
 }
 
+bool is_reserved_verb(std::string_view name) {
+  return name == "create" || name == "update" || name == "put" || name == "link" ||
+         name == "unlink" || name == "delete" || name == "event";
+}
+
 }  // namespace freshet

@@ -15,6 +15,7 @@ namespace freshet {
 
 inline constexpr size_t kMaxBatchActions = 250'000;
 inline constexpr size_t kMaxIdBytes = 1024;
+inline constexpr size_t kMaxKeyBytes = 256;  // and of any other name that a client makes up
 
 // A run of items in one of a batch's lists.
 struct Run {
@@ -75,5 +76,8 @@ struct Batch {
 
 // An id is any UTF-8 text within the limit but "", "." and "..". The same holds for a space's name.
 Status check_id(std::string_view id);
+
+// A model may not declare an action of this name.
+bool is_reserved_verb(std::string_view name);
 
 }  // namespace freshet

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "base/text.h"
+#include "model/action.h"
+#include "model/agent_reader.h"
 #include "model/checker.h"
 #include "model/inference.h"
 #include "model/kinds.h"
@@ -12,9 +14,6 @@
 
 namespace freshet {
 namespace {
-
-constexpr std::string_view kBuiltInVerbs[] = {"create", "update", "put",
-                                              "link",   "unlink", "delete"};
 
 class Loader {
  public:
@@ -33,6 +32,9 @@ class Loader {
     FRESHET_TRY(add_far_ends());
     FRESHET_TRY(derive_fields(model_, derivations_, reader_));
     for (const auto& [type, entry] : actions_) FRESHET_TRY(read_action(type, *entry));
+    for (const auto& [type, entry] : agents_) {
+      FRESHET_ASSIGN(model_.types[type].agent, read_agent(model_, type, *entry, reader_));
+    }
     return {};
   }
 
@@ -71,16 +73,31 @@ class Loader {
   }
 
   Status read_type(TypeId id, const TomlEntry& entry) {
-    FRESHET_TRY(reader_.refuse_key(entry, "agent", "agents"));
-    FRESHET_TRY(reader_.expect_keys(entry, {"fields", "links", "formulas", "actions"}));
+    FRESHET_TRY(reader_.expect_keys(entry, {"fields", "links", "formulas", "actions", "agent"}));
     FRESHET_TRY(members(id, entry, "field", kMaxFields));
     FRESHET_ASSIGN(model_.types[id].fields, reader_.read_fields(entry, "fields"));
+    if (const TomlEntry* agent = entry.find("agent")) FRESHET_TRY(read_written(id, *agent));
     FRESHET_ASSIGN(const auto links, members(id, entry, "link", kMaxLinks));
     for (const TomlEntry& link : links) FRESHET_TRY(read_link(id, link));
     FRESHET_ASSIGN(const auto formulas, members(id, entry, "formula", kMaxFields));
     for (const TomlEntry& formula : formulas) FRESHET_TRY(read_derived(id, formula));
     FRESHET_ASSIGN(const auto actions, members(id, entry, "action", kMaxActions));
     for (const TomlEntry& action : actions) actions_.emplace_back(id, &action);
+    return {};
+  }
+
+  Status read_written(TypeId type, const TomlEntry& agent) {
+    FRESHET_TRY(reader_.expect_keys(
+        agent, {"reads", "watches", "writes", "actions", "script", "script_file", "external"}));
+    std::vector<Field>& fields = model_.types[type].fields;
+    FRESHET_ASSIGN(const auto items,
+                   reader_.named_items(agent, "writes", kMaxFields - fields.size(),
+                                       "more fields in this type"));
+    for (const TomlEntry& item : items)
+      FRESHET_TRY(claim(type, item.key, {"agent's field", item.key_offset}));
+    FRESHET_ASSIGN(auto written, reader_.read_fields(agent, "writes"));
+    for (Field& field : written) fields.emplace_back(std::move(field)).by_agent = true;
+    agents_.emplace_back(type, &agent);
     return {};
   }
 
@@ -189,9 +206,12 @@ class Loader {
   Result<DeclaredAction::Setting> read_setting(const TomlEntry& entry, const Scope& scope) const {
     const Type& type = model_.types[scope.type];
     const std::optional<FieldId> id = index_of(type.fields, entry.key);
-    if (id ? type.fields[*id].formula.has_value() : index_of(type.links, entry.key).has_value()) {
+    if (id ? !type.fields[*id].entered() : index_of(type.links, entry.key).has_value()) {
       return origin_.mistake(entry.key_offset, "{} is a {}, and an action sets only entered fields",
-                             quote(entry.key), id ? "formula" : "link");
+                             quote(entry.key),
+                             !id                        ? "link"
+                             : type.fields[*id].formula ? "formula"
+                                                        : "field of the agent");
     }
     if (!id) {
       return origin_.mistake(entry.key_offset, "type {} has no field {}{}", quote(type.name),
@@ -202,7 +222,7 @@ class Loader {
   }
 
   Status read_action(TypeId type, const TomlEntry& entry) {
-    if (std::ranges::count(kBuiltInVerbs, entry.key) > 0) {
+    if (is_reserved_verb(entry.key)) {
       return origin_.mistake(entry.key_offset, "{} is reserved for the built-in action",
                              quote(entry.key));
     }
@@ -231,9 +251,16 @@ class Loader {
   std::vector<FarEnd> far_ends_;
   std::vector<Derivation> derivations_;
   std::vector<std::pair<TypeId, const TomlEntry*>> actions_;
+  std::vector<std::pair<TypeId, const TomlEntry*>> agents_;
 };
 
 }  // namespace
+
+bool Agent::takes(std::string_view action) const { return std::ranges::count(actions, action) > 0; }
+
+bool Agent::reads_link(LinkId link) const {
+  return std::ranges::count(reads, link, &Read::link) > 0;
+}
 
 Result<ModelPtr> load_model(std::string_view text) {
   auto model = std::make_shared<Model>();

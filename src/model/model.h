@@ -21,7 +21,10 @@ struct Field {
   Kind kind = Kind::kNull;
   std::vector<std::string> options;  // of a choice
   Value initial;                     // an entered field's default, or a formula's start
-  std::optional<Formula> formula;    // set for a derived field; its kind is the field's
+  std::optional<Formula> formula;    // its kind is the field's
+  bool by_agent = false;
+
+  bool entered() const { return !formula && !by_agent; }
 };
 
 // One end of a relation, as a type sees it.
@@ -53,11 +56,31 @@ struct DeclaredAction {
   std::vector<Setting> set;
 };
 
+// A script or an external process that computes some of a type's fields, and takes actions.
+struct Agent {
+  struct Read {
+    LinkId link = 0;
+    std::vector<FieldId> fields;  // of the neighbours
+  };
+
+  std::string name;  // a script goes by its type's
+  bool external = false;
+  std::string script;
+  // These wake it, as does any change to its node's entered fields or own links.
+  std::vector<Read> reads;
+  std::vector<FieldId> watches;  // of its own node
+  std::vector<std::string> actions;
+
+  bool takes(std::string_view action) const;
+  bool reads_link(LinkId link) const;
+};
+
 struct Type {
   std::string name;
-  std::vector<Field> fields;  // entered, then derived, each in the order of the file
+  std::vector<Field> fields;  // entered, the agent's, then formulas, each in the order of the file
   std::vector<Link> links;    // own, then reverses, each in the order of the file
   std::vector<DeclaredAction> actions;
+  std::optional<Agent> agent;
 };
 
 // Checked and immutable, so threads may share it. Stored data refers to types, fields and

@@ -189,7 +189,7 @@ TEST(Model, PlacesEachMistake) {
       {"[types.m.links]\na = { to = 'n', @by = 'x' }", "not supported"},
       {"[types.m.links]\na = { to = 'n', reverse = @'before' }", "not supported"},
       {"[types.m.links]\na = { to = 'n', fields = { @to = 'text' } }", "reserved"},
-      {"[types.n.@agent]", "not supported"},
+      {"[types.n.@agent]", "an agent needs one of"},
       {"[@sources.a]", "not supported"},
       {"[@sinks.a]", "not supported"},
       {"[types.n.actions.@delete]", "reserved"},

@@ -28,6 +28,7 @@ std::string_view describe(State state) {
     case State::kTextTooLong: return "text too long";
     case State::kOverflow: return "overflow";
     case State::kDivisionByZero: return "division by zero";
+    case State::kAgentFailed: return "an agent failed";
   }
   FRESHET_UNREACHABLE();
 }

@@ -30,6 +30,7 @@ enum class State : uint8_t {
   kTextTooLong,
   kOverflow,  // a number that is not finite, too
   kDivisionByZero,
+  kAgentFailed,
 };
 
 inline constexpr size_t kMaxTextBytes = 1 << 20;

@@ -26,6 +26,14 @@ struct Settings {
   double loop_tolerance = 1e-12;
   Duration loop_block = std::chrono::seconds(10);
 
+  // Agents.
+  Duration script_time = std::chrono::seconds(1);
+  uint64_t script_memory = 64 << 20;
+  uint64_t agent_attempts = 5;
+  Duration retry_delay = std::chrono::milliseconds(250);  // doubles with each attempt
+  uint64_t operation_depth = 1'000;
+  uint64_t operation_limit = 100'000;
+
   Duration key_retention = std::chrono::hours(24);  // and of traces
 
   // Past either of these, writes get 429.

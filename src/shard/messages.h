@@ -23,8 +23,6 @@ namespace freshet {
 template <typename T>
 using Reply = std::function<void(Result<T>)>;
 
-inline constexpr size_t kMaxKeyBytes = 256;
-
 struct Write {
   Batch batch;
   std::string key;  // makes a retry safe; may be empty

@@ -13,7 +13,7 @@ void add_column(TableLayout& layout, TableColumn column) {
 
 void add_field_columns(TableLayout& layout, const std::vector<Field>& fields) {
   for (const Field& field : fields) {
-    const auto role = field.formula ? TableColumn::Role::kDerived : TableColumn::Role::kEntered;
+    const auto role = field.entered() ? TableColumn::Role::kEntered : TableColumn::Role::kDerived;
     add_column(layout, {.name = field.name, .role = role, .field = &field});
   }
 }

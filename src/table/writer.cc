@@ -94,7 +94,7 @@ void TableWriter::append_csv_field(std::string& out, const TableColumn& column,
                                    const Literal& value) {
   const Field& field = *column.field;
   if (value.form == Json::Form::kNull) {
-    if (!field.formula && field.initial.datum().ok()) ++lost_nulls_;
+    if (field.entered() && field.initial.datum().ok()) ++lost_nulls_;
   } else if (field.kind == Kind::kJson) {
     std::string json;
     append_json(json, value);

@@ -2,9 +2,9 @@
 
 #include <charconv>
 
-#include "gateway/http/action_reader.h"
-#include "gateway/http/json_place.h"
+#include "base/json_place.h"
 #include "gateway/http/message.h"
+#include "model/action_reader.h"
 
 namespace freshet {
 namespace {

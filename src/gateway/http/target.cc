@@ -1,7 +1,6 @@
 #include "gateway/http/target.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/text.h"
 
@@ -108,13 +107,6 @@ Result<HttpTarget> parse_target(std::string_view text) {
     FRESHET_ASSIGN(parameter.value, percent_decode(pair, ' '));
   }
   return target;
-}
-
-std::optional<uint64_t> parse_whole_number(std::string_view text) {
-  uint64_t number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return number;
 }
 
 std::string_view take_until(char separator, std::string_view& rest) {

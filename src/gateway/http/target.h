@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/result.h"
+#include "base/text.h"
 
 namespace freshet {
 
@@ -36,9 +37,6 @@ struct HttpTarget {
 // The path is split before it is decoded, so a segment may hold %2F. Only in the query does '+'
 // stand for a space. Characters that should have been encoded, such as '>', stand for themselves.
 Result<HttpTarget> parse_target(std::string_view text);
-
-// Decimal digits and nothing else.
-std::optional<uint64_t> parse_whole_number(std::string_view text);
 
 // Takes the text up to the first separator, and the separator, off the front of `rest`.
 std::string_view take_until(char separator, std::string_view& rest);

@@ -1,4 +1,4 @@
-#include "gateway/http/json_place.h"
+#include "base/json_place.h"
 
 #include <algorithm>
 #include <cctype>
@@ -51,7 +51,7 @@ std::string JsonPlace::path() const {
   if (parent_ == nullptr) return "the body";
   std::string path = parent_->parent_ == nullptr ? "" : parent_->path();
   if (parent_->json_.form == Json::Form::kArray) {
-    return fmt::format("{}[{}]", path, &json_ - parent_->json_.items.data());
+    return fmt::format("{}[{}]", path, item_ - parent_->json_.items.data());
   }
   if (!path.empty()) path += '.';
   return path + (is_plain_key(json_.key) ? std::string(json_.key) : quote(json_.key));

@@ -20,7 +20,10 @@ class JsonPlace {
   const Json* operator->() const { return &json_; }
 
   // `item` is one of this value's items.
-  JsonPlace operator[](const Json& item) const { return {item, this}; }
+  JsonPlace operator[](const Json& item) const { return {item, this, &item}; }
+
+  // The same place with another value, which must outlive it.
+  JsonPlace holding(const Json& value) const { return {value, parent_, &json_}; }
 
   std::string path() const;
   Error malformed(std::string_view why) const;
@@ -44,12 +47,14 @@ class JsonPlace {
   }
 
  private:
-  JsonPlace(const Json& json, const JsonPlace* parent) : json_(json), parent_(parent) {}
+  JsonPlace(const Json& json, const JsonPlace* parent, const Json* item)
+      : json_(json), parent_(parent), item_(item) {}
 
   Status find_members(std::span<const std::string_view> keys, std::span<const Json*> found) const;
 
   const Json& json_;
   const JsonPlace* parent_ = nullptr;
+  const Json* item_ = nullptr;  // among the parent's
 };
 
 }  // namespace freshet

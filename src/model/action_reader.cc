@@ -1,10 +1,8 @@
-#include "gateway/http/action_reader.h"
+#include "model/action_reader.h"
 
 #include <algorithm>
 
 #include "base/text.h"
-#include "gateway/http/target.h"
-#include "shard/messages.h"
 
 namespace freshet {
 namespace {
@@ -240,6 +238,14 @@ Status read_action(const JsonPlace& place, bool create_missing, Batch& batch) {
   action.links.end = next_index(batch.links);
   batch.actions.push_back(action);
   return {};
+}
+
+Result<Batch> parse_action(std::string_view text) {
+  JsonParser parser;
+  FRESHET_ASSIGN(const Json* root, parser.parse(text));
+  Batch batch;
+  FRESHET_TRY(read_action(JsonPlace(*root), false, batch));
+  return batch;
 }
 
 Result<bool> read_missing(const JsonPlace& object, const Json* missing, bool inherited) {

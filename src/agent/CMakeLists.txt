@@ -1,0 +1,1 @@
+freshet_library(agent USES freshet_model)

@@ -11,7 +11,7 @@ using MemberId = uint32_t;
 // One appender's term of office. A later epoch compares greater.
 struct Epoch {
   uint64_t counter = 0;
-  MemberId claimant = 0;
+  uint64_t claimant = 0;  // the copy that claimed it
 
   auto operator<=>(const Epoch&) const = default;
 };

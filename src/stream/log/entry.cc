@@ -73,7 +73,7 @@ std::optional<Entry> decode_entry(std::string_view bytes, Cursor& cursor) {
   if (!in.ok() || size != bytes.size() || checksum != chained_checksum(bytes, cursor)) return {};
 
   const auto kind = in.fixed<EntryKind>();
-  Entry entry{.epoch = {.counter = in.varint(), .claimant = static_cast<MemberId>(in.varint())}};
+  Entry entry{.epoch = {.counter = in.varint(), .claimant = in.varint()}};
   if (kind == EntryKind::kMessage) {
     entry.message = Message{.producer = read_coordinate<ProducerSequence>(in),
                             .lane = read_coordinate<LaneSequence>(in),

@@ -17,7 +17,7 @@ void put_epoch(std::string& out, Epoch epoch) {
 }
 
 Epoch read_epoch(ByteReader& in) {
-  return {.counter = in.fixed<uint64_t>(), .claimant = in.fixed<MemberId>()};
+  return {.counter = in.fixed<uint64_t>(), .claimant = in.fixed<uint64_t>()};
 }
 
 std::string encode_state(const LogState& state) {

@@ -2,7 +2,7 @@
 //
 //   node --expose-gc tree_peer.mjs LEVELS EDITS
 
-import { computed, signal } from 'alien-signals';
+import { computed, signal } from "alien-signals";
 
 const FAN_OUT = 10;
 const [levels, edits] = process.argv.slice(2).map(Number);
@@ -13,13 +13,15 @@ const nodes = firstLeaf + leaves;
 // The children of node i are the FAN_OUT nodes from FAN_OUT * i + 1. They are found by arithmetic
 // and have no ids, which spares the peer the memory of both.
 const own = Array.from({ length: nodes }, () => signal(1));
-const total = Array.from({ length: nodes }, (_, i) => computed(() => {
-  let sum = own[i]();
-  if (i < firstLeaf) {
-    for (let child = FAN_OUT * i + 1; child <= FAN_OUT * (i + 1); child++) sum += total[child]();
-  }
-  return sum;
-}));
+const total = Array.from({ length: nodes }, (_, i) =>
+  computed(() => {
+    let sum = own[i]();
+    if (i < firstLeaf) {
+      for (let child = FAN_OUT * i + 1; child <= FAN_OUT * (i + 1); child++) sum += total[child]();
+    }
+    return sum;
+  }),
+);
 
 let root = total[0]();
 let random = 1;
@@ -30,13 +32,13 @@ function edit(from, to) {
     random ^= random << 13;
     random ^= random >>> 17;
     random ^= random << 5;
-    own[firstLeaf + (random >>> 0) % leaves](k % 1000 + 2);
+    own[firstLeaf + ((random >>> 0) % leaves)]((k % 1000) + 2);
     root = total[0]();
   }
 }
 
 // The garbage of building is collected now, and not on the edits' time.
-global.gc();
+globalThis.gc();
 const memory = process.memoryUsage();
 
 edit(0, edits);
@@ -44,9 +46,11 @@ const started = process.hrtime.bigint();
 edit(edits, 2 * edits);
 const seconds = Number(process.hrtime.bigint() - started) / 1e9;
 
-console.log(JSON.stringify({
-  edits_per_second: edits / seconds,
-  root,
-  resident_bytes: memory.rss,
-  heap_bytes: memory.heapUsed,
-}));
+console.log(
+  JSON.stringify({
+    edits_per_second: edits / seconds,
+    root,
+    resident_bytes: memory.rss,
+    heap_bytes: memory.heapUsed,
+  }),
+);

@@ -8,7 +8,7 @@ failed=()
 
 # Our files that match a `find` expression. It asks no version control, so an archive lints too.
 ours() {
-  find . \( -path ./build -o -name .git -o -name node_modules \) -prune \
+  find . \( -name build -o -name dist -o -name .git -o -name node_modules \) -prune \
     -o -type f \( "$@" \) -print | sort
 }
 
@@ -21,16 +21,18 @@ check() {
 mapfile -t cpp < <(ours -name '*.cc' -o -name '*.h')
 mapfile -t typed_python < <(ours -name '*.py' ! -name 'test_*' ! -name conftest.py)
 mapfile -t shell < <(ours -name '*.sh' -o -name run)
-mapfile -t javascript < <(ours -name '*.js' -o -name '*.mjs')
+mapfile -t typescript < <(ours -name '*.ts' -o -name '*.tsx' -o -name '*.mjs')
 
 check clang-format clang-format --dry-run --Werror "${cpp[@]}"
 check folders "$PYTHON" tools/check_folders.py
 check flake8 "$PYTHON" -m flake8
 check mypy "$PYTHON" -m mypy --strict "${typed_python[@]}"
 check shellcheck shellcheck "${shell[@]}"
-# Only Debian's own Node.js looks for modules where Debian's eslint has them.
-check eslint env NODE_PATH=/usr/share/nodejs \
-  eslint --format unix --max-warnings 0 "${javascript[@]}"
+check prettier node_modules/.bin/prettier --check "${typescript[@]}"
+check eslint node_modules/.bin/eslint --max-warnings 0
+for folder in sdk/typescript web; do
+  [[ ! -f $folder/package.json ]] || check "tsc $folder" npm --silent --prefix "$folder" run check
+done
 check clang-tidy "$PYTHON" tools/tidy.py "$@"
 
 if ((${#failed[@]} > 0)); then

@@ -5,13 +5,18 @@
 {
   # prometheus-cpp-dev brings in civetweb, which is a plain program and starts no service.
   readonly BUILD_PACKAGES=(
-    g++ cmake ninja-build pkg-config ccache mold
+    g++ cmake ninja-build pkg-config ccache mold python3
     libboost1.81-dev libsimdjson-dev libtomlplusplus-dev libcli11-dev libfmt-dev libspdlog-dev
     libicu-dev libssl-dev liblua5.4-dev
     prometheus-cpp-dev libcsv-dev libisal-dev libxxhash-dev
   )
   readonly GTEST_PACKAGES=(libgtest-dev libgmock-dev)
-  readonly LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck eslint)
+  readonly TEST_PACKAGES=(
+    python3-pytest python3-pytest-xdist python3-venv python3-pip python3-setuptools python3-wheel
+    iproute2 nftables chromium
+  )
+  readonly LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck)
+  readonly BENCH_PACKAGES=(libnats-dev)
 }
 
 give_up() {
@@ -74,4 +79,32 @@ install_packages() {
     give_up "apt could not install these Debian 12 packages; its reason is above:" \
       "  ${wanted[*]}" "$own_way"
   fi
+}
+
+# install_for_build [PACKAGE...]: what every build needs, and these.
+install_for_build() {
+  local packages=("${BUILD_PACKAGES[@]}" "$@")
+  # Node.js from elsewhere brings its own npm, and conflicts with Debian's.
+  command -v node >/dev/null || packages+=(nodejs)
+  command -v npm >/dev/null || packages+=(npm)
+  install_packages "${packages[@]}"
+}
+
+# Installs each folder's npm packages, unless that was done since its lock file last changed.
+install_modules() {
+  local folder
+  for folder; do
+    [[ ! -f $folder/package-lock.json ||
+      $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+      npm --prefix "$folder" ci --no-audit --no-fund
+  done
+}
+
+# unpack_package PACKAGE FOLDER: for a package that would start a service if it were installed.
+unpack_package() {
+  [[ -z ${FRESHET_NO_INSTALL:-} && ! -d $2/usr ]] || return 0
+  have_package_lists || fetch_package_lists
+  mkdir -p "$2"
+  (cd "$2" && apt-get download "$1" && dpkg-deb --extract "$1"_*.deb .) ||
+    give_up "could not download $1. Run apt-get update as root, and try again."
 }

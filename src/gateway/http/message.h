@@ -5,6 +5,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/result.h"
 
@@ -31,6 +33,9 @@ struct HttpResponse {
   // Set if the body goes on. It is called once this piece is written, and responds with the next
   // piece, of which only `body` and `more` count.
   std::function<void(const CallerPtr&)> more;
+  std::string_view cache_control = "no-store";
+  // Any others. A control character in a value is sent as a space.
+  std::vector<std::pair<std::string_view, std::string>> headers;
 };
 
 // The way back to the client that sent a request. It may be kept and used on any thread, even

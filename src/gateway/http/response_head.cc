@@ -1,5 +1,7 @@
 #include "gateway/http/response_head.h"
 
+#include <algorithm>
+
 namespace freshet {
 
 void append_head(std::string& out, const HttpResponse& response, const Framing& framing) {
@@ -21,7 +23,13 @@ void append_head(std::string& out, const HttpResponse& response, const Framing& 
   }
   if (!response.allow.empty()) header("Allow", response.allow);
   if (response.status == 429 || response.status == 503) header("Retry-After", "1");
-  out += "Cache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n\r\n";
+  for (auto [name, value] : response.headers) {
+    std::ranges::replace_if(
+        value, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+    header(name, value);
+  }
+  header("Cache-Control", response.cache_control);
+  out += "X-Content-Type-Options: nosniff\r\n\r\n";
 }
 
 }  // namespace freshet

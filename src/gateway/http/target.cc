@@ -1,6 +1,7 @@
 #include "gateway/http/target.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/text.h"
 

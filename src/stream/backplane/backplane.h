@@ -68,7 +68,7 @@ class Backplane {
   const BackplaneCounters& counters() const;
 
  private:
-  class Parts;
+  struct Parts;
   std::unique_ptr<Parts> parts_;
 };
 

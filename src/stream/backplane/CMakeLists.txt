@@ -1,0 +1,1 @@
+freshet_library(stream_backplane USES freshet_base PRIVATE OpenSSL::Crypto)

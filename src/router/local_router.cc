@@ -20,10 +20,11 @@ class LocalRouter final : public Router {
   LocalRouter(std::unique_ptr<DataFolder> folder, const LocalOptions& options)
       : folder_(std::move(folder)),
         memory_(
-            {memory_capacity(), resident_bytes, [this] { control_.post(release_free_memory); }}),
+            {memory_capacity(), resident_bytes, [this] { janitor_.post(release_free_memory); }}),
         shards_(*folder_, clock_,
                 {.snapshot_after_bytes = options.snapshot_after_bytes,
-                 .feed_retention = options.feed_retention},
+                 .feed_retention = options.feed_retention,
+                 .spare_memory = [this] { return memory_.spare(clock_.now()); }},
                 options.measure_pressure) {
     publish_catalog();
   }
@@ -57,16 +58,21 @@ class LocalRouter final : public Router {
     if (!owner.has_room()) return reply(queue_full());
     if (!only_removes(write.batch)) {
       auto room = memory_.reserve(bytes_to_apply(write.batch, *published(model_)), clock_.now());
-      if (!room.ok()) return reply(room.error());
-      reply = [room = *std::move(room),
-               inner = std::move(reply)](Result<WriteAnswer> answer) mutable {
-        room.reset();
-        inner(std::move(answer));
-      };
+      if (room.ok()) {
+        reply = [room = *std::move(room),
+                 inner = std::move(reply)](Result<WriteAnswer> answer) mutable {
+          room.reset();
+          inner(std::move(answer));
+        };
+      } else if (write.key.empty()) {
+        return reply(room.error());
+      } else {
+        write.refusal = room.error();
+      }
     }
     // A task must be copyable, and a batch is not.
-    owner.post([space = std::move(space), write = std::make_shared<Write>(std::move(write)),
-                reply = std::move(reply)](Shard& shard, Time now) mutable {
+    owner.post(space, [space, write = std::make_shared<Write>(std::move(write)),
+                       reply = std::move(reply)](Shard& shard, Time now) mutable {
       shard.write(std::move(space), std::move(*write), now, std::move(reply));
     });
   }
@@ -126,8 +132,8 @@ class LocalRouter final : public Router {
   void forward(std::string space, Query query, Reply<Answer> reply) {
     ShardThread& owner = shards_.owner_of(space);
     if (!owner.has_room()) return reply(queue_full());
-    owner.post([space = std::move(space), query = std::move(query), reply = std::move(reply)](
-                   Shard& shard, Time now) mutable {
+    owner.post(space, [space, query = std::move(query), reply = std::move(reply)](
+                          Shard& shard, Time now) mutable {
       if constexpr (std::is_same_v<Query, FeedQuery>) {
         shard.follow(std::move(space), std::move(query), now, std::move(reply));
       } else if constexpr (std::is_same_v<Query, HoldRequest>) {
@@ -247,6 +253,7 @@ class LocalRouter final : public Router {
   // Each of these needs the ones above it until it has ended.
   std::unique_ptr<DataFolder> folder_;
   SystemClock clock_;
+  WorkerThread janitor_{"janitor"};
   MemoryGuard memory_;
   std::mutex published_mutex_;
   ModelPtr model_;

@@ -28,24 +28,37 @@ void MemoryGuard::set_limit(uint64_t bytes) {
 Result<MemoryGuard::Reservation> MemoryGuard::reserve(uint64_t bytes, Time now) {
   const std::lock_guard lock(mutex_);
   const auto fits = [&] { return resident_ + unsampled_ + reserved_ + bytes <= limit_; };
-  if (now - sampled_at_ >= kSampleInterval || (unsampled_ != 0 && !fits())) {
-    resident_ = gauge_.resident();
-    unsampled_ = 0;
-    sampled_at_ = now;
-  }
+  if (now - sampled_at_ >= kSampleInterval || (unsampled_ != 0 && !fits())) sample(now);
   if (fits()) {
     reserved_ += bytes;
     return Reservation(this, [bytes](MemoryGuard* guard) { guard->settle(bytes); });
   }
-  if (now - released_at_ >= kReleaseInterval) {
-    released_at_ = now;
-    gauge_.release();
-  }
+  release(now);
   return fail(ErrorKind::kBusy,
               "memory is short: {} MiB are taken, this may need {} more, and memory_limit allows "
               "{}; send less at once, delete nodes, or raise memory_limit in /v1/settings",
               whole_mebibytes(resident_ + reserved_), whole_mebibytes(bytes),
               whole_mebibytes(limit_));
+}
+
+int64_t MemoryGuard::spare(Time now) {
+  const std::lock_guard lock(mutex_);
+  if (now - sampled_at_ >= kCloseSampleInterval) sample(now);
+  if (resident_ > limit_) release(now);
+  return static_cast<int64_t>(std::min<uint64_t>(limit_, INT64_MAX)) -
+         static_cast<int64_t>(resident_);
+}
+
+void MemoryGuard::sample(Time now) {
+  resident_ = gauge_.resident();
+  unsampled_ = 0;
+  sampled_at_ = now;
+}
+
+void MemoryGuard::release(Time now) {
+  if (now - released_at_ < kReleaseInterval) return;
+  released_at_ = now;
+  gauge_.release();
 }
 
 void MemoryGuard::settle(uint64_t bytes) {

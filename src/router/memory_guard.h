@@ -26,6 +26,7 @@ class MemoryGuard {
   using Reservation = std::shared_ptr<void>;
 
   static constexpr Duration kSampleInterval = std::chrono::milliseconds(20);
+  static constexpr Duration kCloseSampleInterval = std::chrono::milliseconds(2);
   static constexpr Duration kReleaseInterval = std::chrono::seconds(1);
 
   explicit MemoryGuard(Gauge gauge) : gauge_(std::move(gauge)) {}
@@ -36,7 +37,15 @@ class MemoryGuard {
   // Fails with kBusy.
   Result<Reservation> reserve(uint64_t bytes, Time now);
 
+  // What is left below the limit, by a fresher sample and without the reservations, for work that
+  // is under way. Negative past the limit.
+  int64_t spare(Time now);
+
  private:
+  // These need `mutex_`.
+  void sample(Time now);
+  void release(Time now);
+
   void settle(uint64_t bytes);
 
   Gauge gauge_;

@@ -2,6 +2,7 @@
 
 #include "base/testing/outcome.h"
 #include "router/busy_share.h"
+#include "router/fair_queue.h"
 #include "router/memory_guard.h"
 
 namespace freshet {
@@ -22,6 +23,23 @@ TEST(BusyShare, FollowsTheShareOfWorkAndForgetsItAfterARest) {
   EXPECT_NEAR(busy.value(), 0.75, 0.02);
   busy.rested_until(now + BusyShare::kWindow);
   EXPECT_EQ(busy.value(), 0);
+}
+
+TEST(FairQueue, SharesTimeAndNotTurnsAndKeepsEachLanesOrder) {
+  FairQueue<char> queue;
+  const auto drain = [&] {
+    std::string order;
+    while (!queue.empty()) {
+      order += queue.pop();
+      queue.charge(milliseconds(order.back() < 'a' ? 5 : 2));
+    }
+    return order;
+  };
+  for (const char slow : std::string("ABCD")) queue.push(1, slow);
+  EXPECT_EQ(drain(), "ABCD");
+  for (const char slow : std::string("EF")) queue.push(1, slow);
+  for (const char quick : std::string("abcdefg")) queue.push(2, quick);
+  EXPECT_EQ(drain(), "abcEdeFfg") << "the second lane has no credit for its rest";
 }
 
 class MemoryGuardTest : public testing::Test {

@@ -4,11 +4,14 @@
 
 #include "platform/logging.h"
 #include "platform/worker_thread.h"
+#include "shard/placement.h"
 
 namespace freshet {
 namespace {
 
 constexpr size_t kMostQueuedTasks = 16'384;
+// Less than a sync takes, so that the disk always finds a frame that has just been finished.
+constexpr Duration kRoundTime = std::chrono::microseconds(200);
 constexpr Duration kLongestSleep = std::chrono::minutes(1);
 
 }  // namespace
@@ -40,11 +43,15 @@ void ShardThread::stop() {
 
 bool ShardThread::has_room() const { return queued_ < kMostQueuedTasks; }
 
-void ShardThread::post(Task task) {
+void ShardThread::post(std::string_view space, Task task) {
+  post_in_lane(1 + hash_of_node(space, "") % (FairQueue<Task>::kLanes - 1), std::move(task));
+}
+
+void ShardThread::post_in_lane(size_t lane, Task task) {
   ++queued_;
   {
     const std::lock_guard lock(signal_->mutex);
-    signal_->tasks.push_back(std::move(task));
+    signal_->tasks.emplace_back(lane, std::move(task));
   }
   signal_->wake.notify_one();
 }
@@ -55,8 +62,8 @@ void ShardThread::run() {
   loaded_.set_value(due.ok() ? Status() : due.error());
   if (!due.ok()) return;
 
-  for (std::vector<Task> tasks; !take(tasks, *due, shard_.idle()); tasks.clear()) {
-    run_tasks(tasks);
+  while (!take(*due, shard_.idle())) {
+    run_tasks();
     due = end_round();
     if (!due.ok()) {
       log_error(fmt::format("shard {} cannot read its journal: {}", id_, due.error().message));
@@ -66,14 +73,17 @@ void ShardThread::run() {
   }
 }
 
-void ShardThread::run_tasks(std::vector<Task>& tasks) {
+void ShardThread::run_tasks() {
   const Time woken = surroundings_.clock.now();
   busy_.rested_until(woken);
   CpuPressure* const pressure = surroundings_.pressure;
   shard_.set_load(std::max(busy_.value(), pressure != nullptr ? pressure->share(woken) : 0));
-  for (Task& task : tasks) {
+  // The clock may be set back, which ends the round too.
+  for (Time now = woken; !tasks_.empty() && now >= woken && now < woken + kRoundTime;) {
     --queued_;
-    std::exchange(task, nullptr)(shard_, surroundings_.clock.now());
+    tasks_.pop()(shard_, now);
+    const Time began = std::exchange(now, surroundings_.clock.now());
+    tasks_.charge(now - began);
   }
 }
 
@@ -84,16 +94,21 @@ Result<Time> ShardThread::end_round() {
   return due;
 }
 
-bool ShardThread::take(std::vector<Task>& tasks, Time due, bool idle) {
+bool ShardThread::take(Time due, bool idle) {
   Signal& signal = *signal_;
   const Time now = surroundings_.clock.now();
   std::unique_lock lock(signal.mutex);
   signal.wake.wait_for(lock, std::clamp(due, now, now + kLongestSleep) - now, [&] {
-    return !signal.tasks.empty() || signal.announced || (signal.stopping && idle);
+    return !tasks_.empty() || !signal.tasks.empty() || signal.announced ||
+           (signal.stopping && idle);
   });
   signal.announced = false;
-  tasks.swap(signal.tasks);
-  return signal.stopping && idle && tasks.empty();
+  taken_.swap(signal.tasks);
+  const bool stopping = signal.stopping;
+  lock.unlock();
+  for (auto& [lane, task] : taken_) tasks_.push(lane, std::move(task));
+  taken_.clear();
+  return stopping && idle && tasks_.empty();
 }
 
 }  // namespace freshet

@@ -67,8 +67,12 @@ void Agenda::apply(const std::string& name, TraceId trace, WorkNews news, Time n
   work_.open.emplace_hint(work_.open.end(), trace, std::move(run));
 }
 
+void Agenda::add_names(const std::vector<TraceId>& traces, std::vector<TraceName>& names) const {
+  for (const TraceId trace : traces) names.push_back({shard_, trace});
+}
+
 void Agenda::adopt(std::vector<TraceId>& waiters, OpenTrace& run) const {
-  for (const TraceId waiter : std::exchange(waiters, {})) run.waiters.push_back({shard_, waiter});
+  add_names(std::exchange(waiters, {}), run.waiters);
 }
 
 void Agenda::apply_events(SpaceWork& space, TraceId trace, WorkNews& news, OpenTrace& run) {
@@ -84,10 +88,9 @@ void Agenda::apply_events(SpaceWork& space, TraceId trace, WorkNews& news, OpenT
   for (auto& [id, image] : news.delayed) {
     Event& event = space.events[id];
     if (image.loop && !event.loop) {
-      OpenTrace earlier;
-      std::vector<TraceId> waiters = event.waiters;
-      adopt(waiters, earlier);
-      tell(std::move(earlier.waiters), image.loop);
+      std::vector<TraceName> earlier;
+      add_names(event.waiters, earlier);
+      tell(std::move(earlier), image.loop);
     }
     image.waiters = std::move(event.waiters);
     event = std::move(image);

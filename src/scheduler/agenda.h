@@ -38,6 +38,7 @@ class Agenda {
  private:
   void apply_events(SpaceWork& space, TraceId trace, WorkNews& news, OpenTrace& run);
   void apply_loops(SpaceWork& space, TraceId trace, WorkNews& news, OpenTrace& run);
+  void add_names(const std::vector<TraceId>& traces, std::vector<TraceName>& names) const;
   void adopt(std::vector<TraceId>& waiters, OpenTrace& run) const;
   void tell(std::vector<TraceName> waiters, const LoopPtr& loop);
 

@@ -40,6 +40,7 @@ using Trail = std::vector<LoopMember>;
 struct Chain {
   TraceName origin;
   uint32_t distance = 0;  // in links
+  bool awaited = false;   // its client waits for it to settle, and so limits its own rate
 
   uint64_t anchor = 0;
   uint32_t since_anchor = 0;

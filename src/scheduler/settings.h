@@ -17,9 +17,9 @@ struct Settings {
   Duration lag_step = std::chrono::microseconds(200);
   Duration max_lag = std::chrono::milliseconds(50);
 
-  uint64_t hot_operations = 5'000;
-  Duration hot_window = std::chrono::milliseconds(100);
-  Duration hot_lag = std::chrono::milliseconds(10);
+  uint64_t hot_operations = 16;
+  Duration hot_window = std::chrono::milliseconds(200);
+  Duration hot_lag = std::chrono::milliseconds(25);
 
   uint64_t loop_limit = 100;     // for a cycle through another space
   uint64_t cycle_limit = 1'000;  // for a cycle of formulas inside one space

@@ -8,6 +8,13 @@ namespace {
 // No announcement tells a cycle that a hold on another of its nodes has ended, so it looks again.
 constexpr Duration kBehindHold = std::chrono::milliseconds(500);
 
+constexpr Duration kCrowdedFor = std::chrono::milliseconds(100);
+
+// An event costs as much as dozens of evaluations, so a wide fan-out is cheaper to compute than to
+// put off. A wave heats only a few nodes at each distance, and load cuts it in few places.
+constexpr size_t kFewEvents = 8;
+constexpr uint64_t kEvaluationsToAnEvent = 1024;
+
 // Wraps round in seven weeks, which only differences ever see.
 uint32_t milliseconds_of(Duration duration) {
   return static_cast<uint32_t>(std::chrono::ceil<std::chrono::milliseconds>(duration).count());
@@ -47,33 +54,65 @@ bool WaveGate::is_held(NodeRef node) const {
          work_.hold_on(graph_.store().info(node).id, now_) != nullptr;
 }
 
+// A client that has the shard to itself and waits for its work gains nothing from lag.
+bool WaveGate::is_loaded() const {
+  const Settings& settings = pace_.settings;
+  if (settings.load_override) return *settings.load_override > settings.load_threshold;
+  return pace_.strained && (!chain_.awaited || now_ < pace_.last_crowded + kCrowdedFor);
+}
+
+// A client that waits sends nothing to merge meanwhile, so heat would only slow it.
+bool WaveGate::counts(uint32_t hops) const { return hops != 0 && !chain_.awaited; }
+
+bool WaveGate::is_worth_an_event() const {
+  return delays_.size() < kFewEvents + (evaluations_ - evaluations_before_) / kEvaluationsToAnEvent;
+}
+
 bool WaveGate::delays(NodeRef node, uint32_t hops) {
   ++evaluations_;
+  memory_.step(delays_.size());
+  if (memory_.ran_out()) return true;
   if (!admitted_.empty() && admitted_.contains(node.key())) return false;
   const NodeInfo& info = graph_.store().info(node);
-  if (hops != 0) count_event(info, pace_, now_);
+  if (uint8_t& counted = counted_at_[std::min<uint32_t>(hops, UINT8_MAX)];
+      counts(hops) && counted < kFewEvents) {
+    ++counted;
+    count_event(info, pace_, now_);
+  }
   if (is_held(node)) return true;
   if (cause_ == Cause::kModel) {
     const auto event = work_.events.find(info.id);
     return event != work_.events.end() && event->second.loop;
   }
-  if ((!work_.events.empty() || !delays_.empty()) && graph_.has_pending(node)) return true;
-  if (hops == 0 && cause_ == Cause::kLocal) return false;
+  const bool pending = (!work_.events.empty() || !delays_.empty()) && graph_.has_pending(node);
+  if (hops == 0 && cause_ == Cause::kLocal) return pending;
 
-  const bool hot = is_hot(info, pace_.settings, now_);
-  const Duration lag = std::max(hot ? pace_.settings.hot_lag : Duration(), lag_at(hops));
-  if (lag == Duration() && cause_ == Cause::kLocal) return false;
-  delays_[node.key()] = {lag, hot};
+  const Delay delay = delay_at(info, hops, cause_ == Cause::kLetter);
+  const bool lags = delay.lag != Duration() && (delay.hot || is_worth_an_event());
+  if (!pending && !lags && cause_ == Cause::kLocal) return false;
+  delays_.try_emplace(node.key(), delay);
   return true;
 }
 
-Duration WaveGate::lag_at(uint32_t hops) const {
+WaveGate::Delay WaveGate::delay_of_agent(NodeRef node, uint32_t hops) const {
+  const NodeInfo& info = graph_.store().info(node);
+  if (counts(hops)) count_event(info, pace_, now_);
+  return delay_at(info, hops, true);
+}
+
+WaveGate::Delay WaveGate::delay_at(const NodeInfo& node, uint32_t hops, bool leaves_event) const {
   const Settings& settings = pace_.settings;
-  const bool by_letter = cause_ == Cause::kLetter;
-  uint64_t steps = by_letter ? uint64_t{chain_.laps} * (1 + chain_.lifts) : 0;
   const uint64_t distance = uint64_t{chain_.distance} + hops;
-  if (distance > settings.near_distance && (by_letter || evaluations_ > settings.wave_budget) &&
-      pace_.load() > settings.load_threshold) {
+  const bool hot = is_hot(node, settings, now_);
+  return {std::max(hot ? settings.hot_lag : Duration(), lag_at(distance, leaves_event)), hot,
+          distance <= settings.near_distance};
+}
+
+Duration WaveGate::lag_at(uint64_t distance, bool leaves_event) const {
+  const Settings& settings = pace_.settings;
+  uint64_t steps = leaves_event ? uint64_t{chain_.laps} * (1 + chain_.lifts) : 0;
+  if (distance > settings.near_distance && (leaves_event || evaluations_ > settings.wave_budget) &&
+      is_loaded()) {
     steps = std::max(steps, distance - settings.near_distance);
   }
   if (steps == 0 || settings.lag_step == Duration()) return {};

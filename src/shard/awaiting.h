@@ -15,6 +15,8 @@ class Awaiting {
   // Given an error if the shard's memory is lost.
   using Answer = std::function<void(const Error* lost)>;
 
+  bool empty() const { return answers_.empty(); }
+
   void add(TraceId trace, Time deadline, Answer answer) {
     const Key key{trace, next_++};
     answers_.emplace(key, std::pair(deadline, std::move(answer)));

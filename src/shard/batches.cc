@@ -50,10 +50,13 @@ Status check_version_names(const Store& store, const SpaceWork& work, const Batc
 }
 
 // A holder's batch and removals get in regardless, since they are what drains the work.
-Status check_room_for_work(const Desk& desk, const Batch& batch) {
+Status check_room_for_work(const Desk& desk, const std::string& space, const Batch& batch,
+                           Time now) {
   const size_t pending = desk.state.agenda.events() + desk.state.agenda.unacknowledged_mail();
-  const auto drains = [](const Action& action) {
-    return !action.hold.empty() || action.verb == Verb::kDelete || action.verb == Verb::kUnlink;
+  const auto drains = [&](const Action& action) {
+    const Hold* hold = desk.state.agenda.space(space).hold_on(action.node, now);
+    return (hold != nullptr && hold->token == action.hold) || action.verb == Verb::kDelete ||
+           action.verb == Verb::kUnlink;
   };
   if (pending <= desk.shard.pace.settings.max_pending ||
       std::all_of(batch.actions.begin(), batch.actions.end(), drains)) {
@@ -64,9 +67,11 @@ Status check_room_for_work(const Desk& desk, const Batch& batch) {
               pending);
 }
 
-Result<Applied> apply_new(Desk& desk, const std::string& space, const Batch& batch,
+Result<Applied> apply_new(Desk& desk, const std::string& space, const Write& write,
                           KeyedBatch keyed, Time now) {
-  Transaction transaction(desk, space, now);
+  const Batch& batch = write.batch;
+  Transaction transaction(desk, space, now, Transaction::Cause::kLocal,
+                          {.awaited = write.wait_until_settled});
   Graph& graph = transaction.graph();
   const SpaceWork& work = desk.state.agenda.space(space);
   FRESHET_TRY(check_version_names(graph.store(), work, batch));
@@ -106,7 +111,7 @@ Result<Applied> apply_new(Desk& desk, const std::string& space, const Batch& bat
 std::optional<std::string> find_obstacle(const Desk& desk, const std::string& space,
                                          const Write& write, Time now) {
   const SpaceWork& work = desk.state.agenda.space(space);
-  if (work.holds.empty()) return std::nullopt;
+  if (work.holds.empty() || write.refusal) return std::nullopt;
   if (!write.key.empty() && desk.state.keys.find(scoped_key(space, write.key)) != nullptr)
     return std::nullopt;
   for (const Action& action : write.batch.actions) {
@@ -131,8 +136,9 @@ Result<Applied> apply_write(Desk& desk, const std::string& space, const Write& w
     }
   }
   if (const Status name = check_id(space); !name.ok()) return name.error().at("the space's name");
-  FRESHET_TRY(check_room_for_work(desk, write.batch));
-  return apply_new(desk, space, write.batch, std::move(keyed), now);
+  if (write.refusal) return *write.refusal;
+  FRESHET_TRY(check_room_for_work(desk, space, write.batch, now));
+  return apply_new(desk, space, write, std::move(keyed), now);
 }
 
 Result<HoldAnswer> change_hold(Desk& desk, const std::string& space, const HoldRequest& request,

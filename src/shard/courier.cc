@@ -5,8 +5,10 @@
 namespace freshet {
 namespace {
 
-// Bounds what waits in a receiver's queue, and how long one round of mail takes there.
+// Bounds what waits in a receiver's queue.
 constexpr uint64_t kWindow = 2048;
+// Bounds how long its requests wait for one parcel.
+constexpr size_t kMostMailInAParcel = 64;
 constexpr Duration kResendAfter = std::chrono::milliseconds(250);
 
 }  // namespace
@@ -43,6 +45,9 @@ void Courier::collect(const Work& work, Time now, std::vector<Parcel>& parcels) 
     Parcel parcel{shard_, id, route.durable.received, route.forwarded};
     for (; route.forwarded < std::min(route.durable.sent, peer.acknowledged + kWindow);
          ++route.forwarded) {
+      if (parcel.mail.size() == kMostMailInAParcel)
+        parcels.push_back(
+            std::exchange(parcel, {shard_, id, parcel.acknowledged, route.forwarded}));
       parcel.mail.push_back(peer.unacknowledged[route.forwarded - peer.acknowledged]);
     }
     if (route.forwarded > peer.acknowledged)

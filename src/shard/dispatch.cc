@@ -9,7 +9,12 @@
 namespace freshet {
 namespace {
 
-constexpr Duration kWhileDiskIsFull = std::chrono::milliseconds(500);
+// On the disk or in memory.
+constexpr Duration kWhileRoomLacks = std::chrono::milliseconds(500);
+
+// A round runs this many events, so that requests get in between, and a share of any backlog.
+constexpr size_t kEventsInARound = 64;
+constexpr size_t kRoundsForABacklog = 256;
 
 // Null unless it is due. One that is held is put off.
 const Event* due_event(Desk& desk, const Reminder& reminder, Time now) {
@@ -37,12 +42,13 @@ void run_event(Desk& desk, const Reminder& reminder, const Event& event, Time no
   }
   transaction.seal();
   if (!transaction.commit().ok())
-    desk.reminders.push({now + kWhileDiskIsFull, reminder.space, reminder.id});
+    desk.reminders.push({now + kWhileRoomLacks, reminder.space, reminder.id});
 }
 
 void run_due_events(Desk& desk, Time now) {
   std::vector<std::pair<uint32_t, Reminder>> due;
-  while (!desk.reminders.empty() && desk.reminders.top().due <= now) {
+  const size_t most = kEventsInARound + desk.reminders.size() / kRoundsForABacklog;
+  while (due.size() < most && !desk.reminders.empty() && desk.reminders.top().due <= now) {
     Reminder reminder = desk.reminders.top();
     // Renewals of a hold would otherwise pile up copies.
     while (!desk.reminders.empty() && desk.reminders.top() == reminder) desk.reminders.pop();

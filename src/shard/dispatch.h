@@ -6,8 +6,9 @@
 
 namespace freshet {
 
-// Runs the events that are due, nearest to their actions first, and tries the loops that have
-// waited long enough or whose inputs have changed. What these leave behind waits for the next call.
+// Runs a round's worth of the events that have been due longest, nearest to their actions first,
+// and tries the loops that have waited long enough or whose inputs have changed. What these leave
+// behind waits for the next call.
 void run_due_work(Desk& desk, Time now);
 Time next_work_due(const Desk& desk);
 

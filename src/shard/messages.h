@@ -29,6 +29,8 @@ struct Write {
   bool wait_until_settled = true;
   // For holds on its nodes to end, and then for its trace to settle.
   Duration timeout = std::chrono::seconds(10);
+  // If set, this is the answer, unless the key shows that the batch has been applied already.
+  std::optional<Error> refusal;
 };
 
 // Takes a hold, renews it if `token` is given, or releases it.

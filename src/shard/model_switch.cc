@@ -35,16 +35,17 @@ Status check_fit(const ShardState& state, const Model& next) {
       lost, count > kMostLossesNamed ? "and more; " : "");
 }
 
-Switched switch_model(Desk& desk, const NumberedModel& next, Time now) {
+Result<Switched> switch_model(Desk& desk, const NumberedModel& next, bool binding, Time now) {
   Switched switched{desk.state.model.model};
   for (const std::string& name : space_names(desk.state)) {
     const Losses losses = find_losses(desk.state.spaces.at(name).graph->store(), *next.model);
     if (losses.empty()) continue;
     Transaction transaction(desk, name, now, Transaction::Cause::kModel);
+    if (binding) transaction.gate().memory().stop();
     discard(losses, transaction.graph());
     transaction.seal();
     transaction.news().of_batch = true;
-    transaction.commit_unchecked();
+    FRESHET_TRY(transaction.commit_unchecked());
     switched.traces.push_back(transaction.trace());
   }
 
@@ -52,13 +53,14 @@ Switched switch_model(Desk& desk, const NumberedModel& next, Time now) {
   desk.state.model = next;
   for (const std::string& name : space_names(desk.state)) {
     Transaction transaction(desk, name, now, Transaction::Cause::kModel);
+    if (binding) transaction.gate().memory().stop();
     std::vector<std::string_view> pending;
     for (const auto& [id, event] : desk.state.agenda.space(name).events) pending.emplace_back(id);
     transaction.graph().switch_model(next.model, pending);
     transaction.seal();
     if (transaction.graph().store().has_mirrors()) transaction.letters().tell_of_every_link();
     transaction.news().of_batch = true;
-    transaction.commit_unchecked();
+    FRESHET_TRY(transaction.commit_unchecked());
     switched.traces.push_back(transaction.trace());
   }
   return switched;

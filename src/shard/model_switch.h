@@ -14,7 +14,8 @@ struct Switched {
 };
 
 // Drops whatever does not fit. It looks for no room and cannot be undone: if the frame does not
-// reach the journal, the state is void.
-Switched switch_model(Desk& desk, const NumberedModel& next, Time now);
+// reach the journal, the state is void. So it is if this fails for lack of memory, which it does
+// only for a model that is not yet `binding`.
+Result<Switched> switch_model(Desk& desk, const NumberedModel& next, bool binding, Time now);
 
 }  // namespace freshet

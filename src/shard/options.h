@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/clock.h"
+#include "scheduler/memory_watch.h"
 
 namespace freshet {
 
@@ -10,6 +11,7 @@ struct ShardOptions {
   size_t snapshot_chunk_bytes = 256 << 10;
   // How long the journal before a snapshot stays, for readers of the feed who are behind.
   Duration feed_retention = std::chrono::minutes(1);
+  SpareMemory spare_memory;  // empty for no limit
 };
 
 }  // namespace freshet

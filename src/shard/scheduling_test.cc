@@ -80,6 +80,29 @@ TEST_F(SchedulingTest, AHundredUpdatesInASecondRecomputeAHotNodeAHandfulOfTimes)
   EXPECT_FALSE(must(server_.node("top")).hot);
 }
 
+TEST_F(SchedulingTest, AHundredUpdatesInASecondAreHotByDefaultUnlessTheirClientWaits) {
+  must(server_.write({linked("c", "parent", "top")}));
+  for (const bool waits : {true, false}) {
+    for (int i = 1; i <= 100; ++i) {
+      must(server_.await(server_.send({set_own("c", i)}, "", "main", waits)));
+      server_.pass(10ms);
+    }
+    EXPECT_EQ(must(server_.node("top")).hot, !waits);
+  }
+}
+
+TEST_F(SchedulingTest, NeitherHeatNorLoadTurnsAWideFanOutIntoEvents) {
+  PlainBatch readers{put_node("hub")};
+  for (int i = 0; i < 500; ++i) readers.push_back(linked(std::to_string(i), "basis", "hub"));
+  must(server_.write(readers));
+  server_.configure({.load_override = 1, .near_distance = 0, .wave_budget = 1});
+  for (int i = 1; i <= 50; ++i) {
+    write_durably({set_own("hub", i)});
+    EXPECT_LT(server_.stats().pending_events, 30);
+    server_.pass(1ms);
+  }
+}
+
 TEST_F(SchedulingTest, AParentAndChildInTwoSpacesExchangeTotalsAndDeadlinesAndRest) {
   must(server_.write({put_node("p", {{"due", "100"}})}));
   write_durably({linked("c", "parent", "p", "main")}, "other");
@@ -152,6 +175,35 @@ TEST_F(SchedulingTest, OnlyLoadDelaysAndThenOnlyWhatIsFarAndPastTheBudget) {
   EXPECT_EQ(write_durably({set_own("19", 3)}).trace.state, TraceState::kSettled);
 }
 
+TEST_F(SchedulingTest, ANodeNextToAnEditDoesNotSitOutTheLagOfAFarChange) {
+  make_chain(20, [](int) { return "main"; });
+  must(server_.write({linked("side", "parent", "15")}));
+  server_.configure(
+      {.load_override = 1, .near_distance = 3, .wave_budget = 0, .lag_step = 1h, .max_lag = 1h});
+  write_durably({set_own("19", 1)});
+  ASSERT_EQ(value("15"), "0");
+  write_durably({set_own("side", 10)});
+  EXPECT_EQ(value("15"), "11");
+}
+
+TEST_F(SchedulingTest, MeasuredLoadSparesALoneClientAndEndsOnlyWellBelowItsThreshold) {
+  make_chain(20, [](int) { return "main"; });
+  server_.configure({.wave_budget = 0});
+  int own = 0;
+  const auto delays = [&](double load, int clients) {
+    const uint64_t before = server_.stats().events_delayed;
+    server_.shard().set_load(load);
+    for (int i = 0; i < clients; ++i) server_.send({set_own("19", ++own)});
+    server_.pass(10s);
+    return server_.stats().events_delayed != before;
+  };
+  EXPECT_FALSE(delays(0.5, 2));
+  EXPECT_FALSE(delays(1, 1));
+  EXPECT_TRUE(delays(1, 2));
+  EXPECT_TRUE(delays(0.5, 2));
+  EXPECT_FALSE(delays(0.3, 2));
+}
+
 TEST_F(SchedulingTest, ARoundsBatchesShareOneBudget) {
   make_chain(50, [](int) { return "main"; });
   server_.configure({.load_override = 1, .wave_budget = 500});
@@ -190,6 +242,9 @@ TEST_F(SchedulingTest, TooMuchPendingWorkRefusesAllButWhatDrainsIt) {
   holders.hold = must(server_.hold({"p"})).token;
   write_durably({set_own("c", 5)});
   server_.configure({.max_pending = 0});
+  PlainAction pretender = put_node("z");
+  pretender.hold = holders.hold;
+  EXPECT_TRUE(fails_with(server_.write({pretender}), ErrorKind::kBusy, "max_pending"));
   EXPECT_TRUE(fails_with(server_.write({put_node("z")}), ErrorKind::kBusy, "max_pending"));
   must(server_.write({holders}));
   EXPECT_EQ(value("p"), "6");

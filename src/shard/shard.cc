@@ -13,8 +13,8 @@ Error model_lacks_room() {
 }
 
 Shard::Shard(ShardId id, Journal& journal, const Catalog& catalog, ShardOptions options)
-    : context_{id, catalog.shards, journal, {catalog.settings}},
-      options_(options),
+    : context_{id, catalog.shards, journal, {catalog.settings, options.spare_memory}},
+      options_(std::move(options)),
       target_(catalog.model) {}
 
 Shard::~Shard() {
@@ -83,12 +83,16 @@ void Shard::receive(const Parcel& parcel, Time now) {
   if (tenure_) tenure_->receive(parcel, ready() && !paused_, now);
 }
 
+void Shard::note_arrival(Time now) {
+  if (!outbox_.empty() || !awaiting_.empty()) context_.pace.last_crowded = now;
+}
+
 void Shard::complete(const std::string& space, Time now, NodeAnswer& answer) const {
-  add_flags(tenure_->desk(), space, now, answer.node);
+  add_flags(tenure_->desk(), space, now, {&answer.node, 1});
 }
 
 void Shard::complete(const std::string& space, Time now, ListAnswer& answer) const {
-  for (NodeView& node : answer.nodes) add_flags(tenure_->desk(), space, now, node);
+  add_flags(tenure_->desk(), space, now, answer.nodes);
   answer.position = tenure_->state().last_version;
 }
 
@@ -143,7 +147,7 @@ Status Shard::try_model(const NumberedModel& next, Time now) {
   Status status = tenure_->write_frame();
   if (status.ok()) {
     outbox_.written_up_to(tenure_->rounds_end());
-    status = tenure_->try_model(next, now, switch_bytes_);
+    status = tenure_->try_model(next, /*binding=*/false, now, switch_bytes_);
   }
   if (!status.ok()) discard(status.error());
   return status;
@@ -172,8 +176,9 @@ Result<std::vector<TraceId>> Shard::catch_up(Time now) {
   // A try that finds no room costs a reload, so the next waits until the room is there.
   if (switch_bytes_ != 0)
     FRESHET_TRY(context_.journal.reserve(switch_bytes_ / 1024 + 1, switch_bytes_));
-  const Status tried =
-      tenure_->on_trial() ? Status() : tenure_->try_model(target_, now, switch_bytes_);
+  const Status tried = tenure_->on_trial()
+                           ? Status()
+                           : tenure_->try_model(target_, /*binding=*/true, now, switch_bytes_);
   Result<std::vector<TraceId>> traces = tried.ok() ? tenure_->adopt_model() : tried.error();
   if (!traces.ok()) discard(traces.error());
   return traces;

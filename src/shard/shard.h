@@ -29,7 +29,7 @@ class Shard {
   bool idle() const { return outbox_.empty(); }
 
   void configure(const Settings& settings) { context_.pace.settings = settings; }
-  void set_load(double load) { context_.pace.measured_load = load; }
+  void set_load(double load) { context_.pace.measure(load); }
 
   // Also due whenever the journal announces something, and at the time that it gives. The first
   // call reads the journal. A failure means that the journal cannot be read, and is for good.
@@ -44,6 +44,7 @@ class Shard {
 
   template <typename Query, typename Answer>
   void read(const std::string& space, const Query& query, Time now, Reply<Answer> reply) {
+    note_arrival(now);
     serve(std::move(reply), [&]() -> Result<Answer> {
       Result<Answer> found = answer(tenure_->graph(space), query);
       if (found.ok()) complete(space, now, *found);
@@ -81,6 +82,7 @@ class Shard {
     if (!tenure_) return reply(not_loaded());
     outbox_.hold(std::move(reply), Result<Answer>(compute()));
   }
+  void note_arrival(Time now);
   void complete(const std::string& space, Time now, NodeAnswer& answer) const;
   void complete(const std::string& space, Time now, ListAnswer& answer) const;
   void complete(const std::string& /*space*/, Time /*now*/, auto& /*answer*/) const {}

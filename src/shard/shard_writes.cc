@@ -21,6 +21,7 @@ Error timed_out(const std::string& held) {
 }  // namespace
 
 void Shard::write(std::string space, Write write, Time now, Reply<WriteAnswer> reply) {
+  note_arrival(now);
   const Time deadline = now + write.timeout;
   try_write({std::move(space), std::move(write), std::move(reply), deadline}, now);
 }

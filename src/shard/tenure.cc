@@ -56,10 +56,10 @@ void Tenure::appended(const Frame& frame) {
   desk_.shard.stats.journal_bytes += frame.bytes();
 }
 
-Status Tenure::try_model(const NumberedModel& next, Time now, size_t& needed_bytes) {
+Status Tenure::try_model(const NumberedModel& next, bool binding, Time now, size_t& needed_bytes) {
   FRESHET_TRY(write_frame());
   compactor_.model_changed();
-  trial_ = switch_model(desk_, next, now);
+  FRESHET_ASSIGN(trial_, switch_model(desk_, next, binding, now));
   needed_bytes = desk_.frame.frame().bytes();
   return reserve_frame(desk_.shard.journal, desk_.frame.frame());
 }

@@ -40,7 +40,7 @@ class Tenure {
   Status write_frame();
   // Switches in memory, and finds room for the frame, whose size `needed_bytes` receives. Nothing
   // is appended until `adopt_model`, which gives the traces of the switch.
-  Status try_model(const NumberedModel& next, Time now, size_t& needed_bytes);
+  Status try_model(const NumberedModel& next, bool binding, Time now, size_t& needed_bytes);
   Result<std::vector<TraceId>> adopt_model();
   // Ends a round: runs the work that is due, writes the frame, goes on with a snapshot, and drops
   // what has expired. `durable` is how far the journal has come.

@@ -17,6 +17,12 @@ Space& open_space(Desk& desk, const std::string& name) {
   return found->second;
 }
 
+Error wave_too_large() {
+  return {ErrorKind::kBusy,
+          "nothing was applied: memory is short, and this changes more than memory_limit has room "
+          "for; change less at once, delete nodes, or raise memory_limit in /v1/settings"};
+}
+
 }  // namespace
 
 Transaction::Transaction(Desk& desk, std::string space, Time now, Cause cause, Chain chain)
@@ -68,7 +74,14 @@ void Transaction::admit(std::string_view id) {
 }
 
 const Changes& Transaction::seal(const std::vector<uint64_t>& creatable) {
+  static const Changes no_changes;
+  MemoryWatch& memory = gate_.memory();
+  graph().settle();
+  if (memory.ran_out()) return no_changes;
   const Changes& changes = graph().seal(last_version_);
+  memory.weigh(graph().store(), changes);
+  if (memory.ran_out()) return no_changes;
+
   desk_.frame.batch({name_, trace_, now_, chain_.origin});
   desk_.frame.changes(graph().store(), changes);
   for (const StaleLinks::Change& change : changes.stale) {
@@ -97,14 +110,12 @@ void Transaction::note_served(const Changes& changes) {
     if (work_.holds.contains(id)) news_.holds.emplace_back(id, Hold{});
     if (work_.names.contains(id)) news_.names.emplace_back(id, VersionName{});
   }
+  const auto key_of = [](const Changes::Delayed& delayed) { return delayed.cell.node().key(); };
   for (const std::string& id : served_) {
     const std::optional<NodeRef> node = store.find(id);
-    const auto is_here = [&](const Changes::Delayed& delayed) {
-      return delayed.cell.node() == node;
-    };
     // If the wave has delayed the node anew, that makes a new event.
     const bool finished = !node || !graph().has_pending(*node) ||
-                          std::any_of(changes.delayed.begin(), changes.delayed.end(), is_here);
+                          std::ranges::binary_search(changes.delayed, node->key(), {}, key_of);
     news_.served.emplace_back(id, finished);
     if (const LoopPtr& loop = work_.events.find(id)->second.loop; loop && finished)
       announce(*loop, true);
@@ -142,7 +153,9 @@ Event Transaction::event_for(NodeRef node, std::span<const Changes::Delayed> cel
       found != work_.events.end() && !served_.contains(id)) {
     const Event& earlier = found->second;
     ++desk_.shard.counts.merged;
-    event = {earlier.since, earlier.due,
+    // A node next to an edit does not sit out the lag of some far change.
+    const bool sooner = delay.near && !earlier.loop && event.due < earlier.due;
+    event = {earlier.since, sooner ? event.due : earlier.due,
              earlier.chain.distance > event.chain.distance ? earlier.chain : event.chain,
              earlier.loop};
   } else if (delay.lag != Duration()) {
@@ -200,6 +213,7 @@ void Transaction::write_news() {
 }
 
 Status Transaction::commit() {
+  if (gate_.memory().ran_out()) return wave_too_large();
   write_news();
   const Status room = reserve_frame(desk_.shard.journal, desk_.frame.frame());
   if (!room.ok()) return room.error().at("nothing was applied");
@@ -207,9 +221,14 @@ Status Transaction::commit() {
   return {};
 }
 
-void Transaction::commit_unchecked() {
+Status Transaction::commit_unchecked() {
+  if (gate_.memory().ran_out()) {
+    committed_ = true;  // a change of model cannot be rolled back
+    return wave_too_large();
+  }
   write_news();
   adopt();
+  return {};
 }
 
 void Transaction::adopt() {

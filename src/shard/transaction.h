@@ -31,11 +31,12 @@ class Transaction {
   void trail_from(NodeRef node, bool fresh) { trail_start_ = {node, fresh}; }
 
   // Runs the wave, and puts the changes in the frame. `creatable` is for LetterWriter::tell_of.
+  // If memory runs out, there are no changes, and either commit fails with kBusy.
   const Changes& seal(const std::vector<uint64_t>& creatable = {});
   // Fails if the journal has no room.
   Status commit();
-  // For a caller that looks for room itself.
-  void commit_unchecked();
+  // For a caller that looks for room itself, and discards the shard's state if this fails.
+  Status commit_unchecked();
 
  private:
   void note_served(const Changes& changes);

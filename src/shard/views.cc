@@ -49,14 +49,17 @@ std::vector<SpaceView> view_spaces(const Desk& desk) {
   return views;
 }
 
-void add_flags(const Desk& desk, const std::string& space, Time now, NodeView& node) {
+void add_flags(const Desk& desk, const std::string& space, Time now, std::span<NodeView> nodes) {
+  if (nodes.empty()) return;
   const SpaceWork& work = desk.state.agenda.space(space);
-  const auto event = work.events.find(node.id);
-  node.blocked = node.blocked || (event != work.events.end() && event->second.loop);
-  node.held = work.hold_on(node.id, now) != nullptr;
   const Store& store = desk.state.spaces.find(space)->second.graph->store();
-  const std::optional<NodeRef> found = store.find(node.id);
-  node.hot = found && is_hot(store.info(*found), desk.shard.pace.settings, now);
+  for (NodeView& node : nodes) {
+    const auto event = work.events.find(node.id);
+    node.blocked = node.blocked || (event != work.events.end() && event->second.loop);
+    node.held = work.hold_on(node.id, now) != nullptr;
+    const std::optional<NodeRef> found = store.find(node.id);
+    node.hot = found && is_hot(store.info(*found), desk.shard.pace.settings, now);
+  }
 }
 
 void add_gauges(const Desk& desk, Time now, Stats& stats) {

@@ -10,7 +10,7 @@ TraceView view_trace(const Desk& desk, TraceId trace);
 std::vector<LoopView> view_loops(const Desk& desk);
 std::vector<SpaceView> view_spaces(const Desk& desk);
 // Adds what the graph does not know.
-void add_flags(const Desk& desk, const std::string& space, Time now, NodeView& node);
+void add_flags(const Desk& desk, const std::string& space, Time now, std::span<NodeView> nodes);
 void add_gauges(const Desk& desk, Time now, Stats& stats);
 
 }  // namespace freshet

@@ -16,7 +16,7 @@ void parts(auto& io, Is<TraceName> auto& x) { io(x.shard, x.trace); }
 void parts(auto& io, Is<LoopMember> auto& x) { io(x.space, x.id, x.field); }
 void parts(auto& io, Is<LoopReport> auto& x) { io(x.cycle, x.lifts, x.blocked_until); }
 void parts(auto& io, Is<Chain> auto& x) {
-  io(x.origin, x.distance, x.anchor, x.since_anchor, x.patience, x.laps, x.lifts, x.trails);
+  io(x.origin, x.distance, x.awaited, x.anchor, x.since_anchor, x.patience, x.laps, x.lifts, x.trails);
 }
 void parts(auto& io, Is<ValuesNote> auto& x) { io(x.type, x.id, x.version, x.values); }
 void parts(auto& io, Is<LinkNote> auto& x) { io(x.from, x.link, x.to, x.fields, x.create_missing); }

@@ -1,0 +1,1 @@
+freshet_library(stream_host USES freshet_base PRIVATE freshet_platform)

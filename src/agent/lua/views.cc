@@ -41,7 +41,7 @@ class OpenView {
   }
 
   size_t key_count() const {
-    if (view_.shows == Shows::kNode) return view_.link == 0 ? kLink : kNodeKeys.size();
+    if (view_.shows == Shows::kNode) return view_.link == 0 ? size_t{kLink} : kNodeKeys.size();
     return view_.shows == Shows::kLinks ? input_.links.size() : fields().size();
   }
 

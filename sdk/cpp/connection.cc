@@ -2,12 +2,14 @@
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/tcp.hpp>
+#include <boost/asio/post.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/span_body.hpp>
 #include <boost/beast/http/write.hpp>
+#include <charconv>
 #include <limits>
 
 namespace freshet::sdk {
@@ -17,14 +19,25 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using boost::system::error_code;
 
-constexpr std::chrono::seconds kConnectTimeout(10);
+constexpr std::chrono::milliseconds kConnectTimeout(10'000);
 constexpr size_t kPieceBytes = 64 << 10;
 
 // A socket whose every wait is bounded, in the shape that Beast's blocking calls take.
 class TimedSocket {
  public:
   bool is_open() const { return socket_.is_open(); }
-  void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
+
+  void begin(const Request& request) {
+    timeout_ = request.timeout;
+    stop_ = request.stop;
+  }
+
+  // From any thread. A wake-up that comes too late for its request finds another token.
+  void wake() {
+    asio::post(io_, [this] {
+      if (stop_.stop_requested()) close();
+    });
+  }
 
   void close() {
     error_code ignored;
@@ -35,8 +48,9 @@ class TimedSocket {
     error_code error;
     for (const auto& entry : asio::ip::tcp::resolver(io_).resolve(url.host, url.port, error)) {
       close();
+      if (stop_.stop_requested()) return asio::error::operation_aborted;
       socket_.async_connect(entry.endpoint(), [&](error_code result) { error = result; });
-      wait(kConnectTimeout, error);
+      wait(std::min(timeout_, kConnectTimeout), error);
       if (!error) return socket_.set_option(asio::ip::tcp::no_delay(true), error);
     }
     close();
@@ -87,6 +101,7 @@ class TimedSocket {
   asio::io_context io_{1};
   asio::ip::tcp::socket socket_{io_};
   std::chrono::milliseconds timeout_{};
+  std::stop_token stop_;
   size_t moved_ = 0;
 };
 
@@ -97,13 +112,14 @@ class Connection::Impl {
   explicit Impl(Url url) : url_(std::move(url)) { buffer_.reserve(kPieceBytes); }
 
   Response send(const Request& request, const BodyReader& reader) {
+    socket_.begin(request);
+    const std::stop_callback on_stop(request.stop, [this] { socket_.wake(); });
     if (!socket_.is_open()) {
       buffer_.clear();
       if (const error_code error = socket_.connect(url_)) {
         return {Failure::kUnreachable, error.message()};
       }
     }
-    socket_.set_timeout(request.timeout);
     const error_code unsent = write(request);
     // A server may answer, and hang up, before it has taken all of a body that it refuses.
     Response response;
@@ -137,6 +153,10 @@ class Connection::Impl {
     http::read_header(socket_, buffer_, parser, error);
     if (error) return error;
     response.status = parser.get().result_int();
+    const auto retry_after = parser.get()[http::field::retry_after];
+    unsigned seconds = 0;
+    std::from_chars(retry_after.begin(), retry_after.end(), seconds);
+    response.retry_after = std::chrono::seconds(seconds);
 
     bool wanted = true;
     while (wanted && !parser.is_done()) {

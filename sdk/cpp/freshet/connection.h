@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,7 @@ struct Request {
   std::string_view content_type = "application/json";
   // For sending, and for each wait for more of the response.
   std::chrono::milliseconds timeout = std::chrono::seconds(120);
+  std::stop_token stop;  // ends the request from another thread, as dropped
 };
 
 enum class Failure : uint8_t {
@@ -31,6 +33,7 @@ struct Response {
   Failure failure = Failure::kNone;
   std::string reason;  // of a failure
   unsigned status = 0;
+  std::chrono::seconds retry_after{};
   std::string body;
 };
 
@@ -44,7 +47,8 @@ class Connection {
   explicit Connection(Url url);
   ~Connection();
 
-  // With a `reader`, the body of a 200 response goes to it as it arrives, and is not kept.
+  // With a `reader`, the body of a 200 response goes to it as it arrives, and is not kept. If the
+  // reader throws, the connection must not be used again.
   Response send(const Request& request, const BodyReader& reader = nullptr);
 
  private:

@@ -15,14 +15,15 @@ class Descriptor {
   // Takes the flags of open(2), and adds O_CLOEXEC.
   static Result<Descriptor> open(const std::string& path, int flags);
 
+  // Takes over one that is open.
+  explicit Descriptor(int fd) : fd_(fd) {}
+
   Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
   ~Descriptor();
 
   int get() const { return fd_; }
 
  private:
-  explicit Descriptor(int fd) : fd_(fd) {}
-
   int fd_;
 };
 

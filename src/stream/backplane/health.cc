@@ -16,4 +16,17 @@ std::string_view peer_state_name(PeerState state) {
   FRESHET_UNREACHABLE();
 }
 
+std::vector<std::pair<std::string_view, uint64_t>> BackplaneCounters::named() const {
+  return {{"datagrams_sent", datagrams_sent},
+          {"datagrams_multicast", datagrams_multicast},
+          {"datagrams_received", datagrams_received},
+          {"bytes_resent", bytes_resent},
+          {"gaps", gaps},
+          {"garbled", garbled},
+          {"foreign", foreign},
+          {"wrong_key", wrong_key},
+          {"wrong_version", wrong_version},
+          {"replayed", replayed}};
+}
+
 }  // namespace freshet

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "base/clock.h"
 #include "base/ids.h"
@@ -46,6 +48,9 @@ struct BackplaneCounters {
   uint64_t wrong_key = 0;
   uint64_t wrong_version = 0;
   uint64_t replayed = 0;  // seen before, overtaken, or from a run not proved to be the present one
+
+  // Each of the above, by its name.
+  std::vector<std::pair<std::string_view, uint64_t>> named() const;
 };
 
 }  // namespace freshet

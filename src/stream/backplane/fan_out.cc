@@ -98,10 +98,10 @@ void FanOut::emit(Traffic traffic, std::span<const Head> party, uint64_t size,
     const Outlet& outlet = *party[i].outlet;
     places[i] = {outlet.subscriber, outlet.flow->sent()};
     addresses[i] = group.value_or(outlet.address);
-    outlet.flow->advance(size);
   }
   outbox_.put_data({addresses.data(), group ? 1 : party.size()}, traffic,
                    {places.data(), party.size()}, *party[0].outlet->flow, size);
+  for (const Head& head : party) head.outlet->flow->on_sent(size, outbox_.last_number());
 }
 
 }  // namespace freshet

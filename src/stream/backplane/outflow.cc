@@ -20,7 +20,7 @@ void Outflow::give_up() {
   open_ = false;
 }
 
-bool Outflow::on_receipt(const FlowReceipt& receipt, uint64_t seen, uint64_t window) {
+bool Outflow::on_receipt(FlowReceipt receipt, uint64_t seen, uint64_t window) {
   if (receipt.received < floor_ || receipt.highest > sent_) return false;
   if (receipt.received < confirmed_) {
     // The receiver has started over, having listened to another node of our number meanwhile.
@@ -29,6 +29,10 @@ bool Outflow::on_receipt(const FlowReceipt& receipt, uint64_t seen, uint64_t win
   }
   confirmed_ = receipt.received;
   while (!slots_.empty() && slots_.front().end() <= confirmed_) slots_.pop_front();
+  // A later datagram, perhaps of another flow, has overtaken this flow's tail.
+  if (seen >= sent_number_ && receipt.highest < sent_) {
+    receipt.missing.push_back({std::exchange(receipt.highest, sent_), sent_});
+  }
   if (receipt.highest > arrived_) {
     congestion_.on_arrived(receipt.highest - arrived_, sent_ - arrived_);
     arrived_ = receipt.highest;
@@ -45,6 +49,11 @@ uint64_t Outflow::room() const {
                   left(congestion_.bytes(), sent_ - arrived_ + resends_.bytes_in_flight()));
 }
 
+void Outflow::on_sent(uint64_t bytes, uint64_t number) {
+  sent_ += bytes;
+  sent_number_ = number;
+}
+
 std::optional<FlowRange> Outflow::take_resend(uint64_t most) {
   if (resends_.bytes_in_flight() >= congestion_.bytes()) return std::nullopt;
   return resends_.take(most);
@@ -52,7 +61,7 @@ std::optional<FlowRange> Outflow::take_resend(uint64_t most) {
 
 void Outflow::on_resent(FlowRange range, uint64_t number) {
   resends_.on_sent(range, number);
-  congestion_.on_lost(range.size());
+  congestion_.on_lost(range, sent_);
 }
 
 Outflow::Slots::const_iterator Outflow::slot_at(uint64_t offset) const {

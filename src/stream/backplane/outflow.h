@@ -38,7 +38,7 @@ class Outflow {
   void give_up();
 
   // Returns whether the receiver has just moved past what was given up.
-  bool on_receipt(const FlowReceipt& receipt, uint64_t seen, uint64_t window);
+  bool on_receipt(FlowReceipt receipt, uint64_t seen, uint64_t window);
 
   FlowRange offer() const { return {floor_, sent_}; }
   uint64_t backlog() const { return end_ - confirmed_; }
@@ -48,7 +48,8 @@ class Outflow {
   uint64_t unsent() const { return end_ - sent_; }
   // What the windows allow. A datagram that starts within them may end beyond.
   uint64_t room() const;
-  void advance(uint64_t bytes) { sent_ += bytes; }
+  // `number` is that of the last datagram that carried them.
+  void on_sent(uint64_t bytes, uint64_t number);
 
   std::optional<FlowRange> take_resend(uint64_t most);
   void on_resent(FlowRange range, uint64_t number);
@@ -65,6 +66,7 @@ class Outflow {
   uint64_t arrived_ = 0;  // or lost: no longer on its way
   uint64_t sent_ = 0;
   uint64_t end_ = 0;
+  uint64_t sent_number_ = 0;
   bool open_ = false;  // the receiver is known to be at or past the floor
   uint64_t window_ = 0;
   CongestionWindow congestion_;

@@ -81,7 +81,10 @@ void PeerLink::take_offers(const PeerReport& report) {
 void PeerLink::take_receipts(const PeerReport& report) {
   timer_.on_receipt();
   for (size_t kind = 0; kind < kTrafficKinds && up_; ++kind) {
-    if (outflows_[kind].on_receipt(report.receipts[kind], report.seen, report.window)) {
+    Outflow& flow = outflows_[kind];
+    // It waits for what was given up, and only a report tells it so.
+    if (report.receipts[kind].received < flow.offer().begin) timer_.hurry();
+    if (flow.on_receipt(report.receipts[kind], report.seen, report.window)) {
       around_.listener.on_resumed(member_, static_cast<Traffic>(kind));
     }
   }

@@ -58,7 +58,9 @@ std::string PeerLink::problem(Time now) const {
                        around_.network.describe(*rival), member_);
   }
   if (state_ != PeerState::kUnreachable) return symptoms_.explain(around_.options.self);
-  if (handshake_.alive(now)) return "is unreachable: it is heard here, but does not hear this node";
+  if (handshake_.last_heard() > now - around_.options.silence / 2) {
+    return "is unreachable: it is heard here, but does not hear this node";
+  }
   if (!lookup_problem_.empty()) return "is unreachable: " + lookup_problem_;
   if (cipher_) return "is unreachable: it has stopped answering";
   return "is unreachable: it has never answered; check that it runs, and that UDP gets through";

@@ -4,3 +4,6 @@ target_link_libraries(tree_bench PRIVATE freshet_graph)
 file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.cc)
 add_executable(scheduler_bench ${scheduler_sources})
 target_link_libraries(scheduler_bench PRIVATE freshet_router)
+
+add_executable(script_bench scripts/script_bench.cc)
+target_link_libraries(script_bench PRIVATE freshet_lua PkgConfig::lua)

@@ -12,6 +12,8 @@ constexpr size_t kLongestStride = 1000;
 constexpr size_t kBytesPerStride = 16 << 20;
 // More than this is collected between runs, so that it does not add to the next one's room.
 constexpr size_t kMostGarbageKept = 256 << 10;
+// A run that is this many calls deep when its memory ends is told so.
+constexpr int kSuspectDepth = 10'000;
 
 Duration read_clock(clockid_t clock) {
   timespec now{};
@@ -122,7 +124,9 @@ void ScriptMeter::set_stride(int instructions) {
 
 void ScriptMeter::check_memory() {
   if (refused_ == 0) lua_gc(lua_, LUA_GCCOLLECT);
-  if (refused_ != 0 || over_limit()) stop(ScriptStop::kMemory);
+  if (refused_ == 0 && !over_limit()) return;
+  lua_Debug frame;
+  stop(lua_getstack(lua_, kSuspectDepth, &frame) != 0 ? ScriptStop::kStack : ScriptStop::kMemory);
 }
 
 void ScriptMeter::check_time() {

@@ -8,7 +8,7 @@
 namespace freshet {
 
 // Why a run was ended from outside. A script cannot catch it.
-enum class ScriptStop : uint8_t { kNone, kTime, kMemory, kAbandoned, kWantsLink };
+enum class ScriptStop : uint8_t { kNone, kTime, kMemory, kStack, kAbandoned, kWantsLink };
 
 // Owns a Lua state, and keeps each run on it within its time and memory.
 //

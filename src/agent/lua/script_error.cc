@@ -67,6 +67,8 @@ std::string stop_error(std::string_view type, ScriptStop why, int line,
                           std::chrono::duration<double>(limits.time).count());
   } else if (why == ScriptStop::kMemory) {
     message = fmt::format("it needs more than its memory limit of {} bytes", limits.memory_bytes);
+  } else if (why == ScriptStop::kStack) {
+    message = "stack overflow";
   }
   return error_at(type, line, message);
 }

@@ -230,7 +230,7 @@ void push_input_views(lua_State* lua) {
 }
 
 bool is_list_view(lua_State* lua, int index) {
-  return ViewHandle::at(lua, index).shows == Shows::kList;
+  return lua_islightuserdata(lua, index) && ViewHandle::at(lua, index).shows == Shows::kList;
 }
 
 int next_in_view(lua_State* lua) {

@@ -32,6 +32,9 @@ install(EXPORT freshet-targets NAMESPACE freshet:: DESTINATION ${package} COMPON
 install(FILES freshet-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/freshet-config-version.cmake
   DESTINATION ${package} COMPONENT sdk)
 
-if(COMMAND freshet_tests)
+if(COMMAND freshet_tests AND BUILD_TESTING)
   freshet_tests(sdk freshet_sdk)
+  add_executable(sdk_driver testing/driver.cc)
+  target_link_libraries(sdk_driver PRIVATE freshet_sdk)
+  target_compile_options(sdk_driver PRIVATE -O0)
 endif()

@@ -10,7 +10,7 @@ include(cmake/library.cmake)
 foreach(folder IN ITEMS
     src/base src/stream/log src/stream/backplane src/stream/partition src/stream/control
     src/model src/table src/graph src/scheduler src/platform src/stream/host
-    src/agent src/agent/lua src/agent/remote
+    src/agent src/agent/lua
     src/journal src/journal/stream src/catalog src/shard src/router
     src/gateway/http src/gateway/kafka sdk/cpp src/cli tests/sim tests/streams bench bench/streams)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -67,7 +67,6 @@ FOLDERS: dict[str, tuple[Ban, ...]] = {
     "src/stream/host": (FRAME_MEANING,),
     "src/agent": (GRAPH_INSIDES,),
     "src/agent/lua": (GRAPH_INSIDES,),
-    "src/agent/remote": (GRAPH_INSIDES,),
     "src/journal": (FRAME_MEANING,),
     "src/journal/stream": (FRAME_MEANING,),
     "src/journal/redis": (FRAME_MEANING,),

@@ -40,10 +40,15 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string quote(std::string_view text) {
-  size_t size = std::min(text.size(), kMostQuotedBytes);
+std::string_view first_bytes(std::string_view text, size_t most) {
+  size_t size = std::min(text.size(), most);
   while (size > 0 && size < text.size() && (text[size] & 0xc0) == 0x80) --size;
-  const std::string_view shown = text.substr(0, size);
+  return text.substr(0, size);
+}
+
+std::string quote(std::string_view text) {
+  const std::string_view shown = first_bytes(text, kMostQuotedBytes);
+  const size_t size = shown.size();
   const bool valid = is_utf8(shown);
   std::string out = "'";
   for (const char letter : shown) {

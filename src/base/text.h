@@ -23,6 +23,9 @@ std::string suggestion_among(std::string_view given, const Items& items) {
   return suggestion(given, names);
 }
 
+// At most `most` of them, and no part of a character.
+std::string_view first_bytes(std::string_view text, size_t most);
+
 // Decimal digits and nothing else.
 std::optional<uint64_t> parse_whole_number(std::string_view text);
 

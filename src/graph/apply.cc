@@ -23,6 +23,7 @@ class BatchApplier {
   Status apply() {
     applied_.nodes.clear();
     applied_.creatable.clear();
+    applied_.for_agents.clear();
     for (; index_ < batch_.actions.size(); ++index_) {
       const Result<NodeRef> node = apply(batch_.actions[index_]);
       if (!node.ok()) return in_action(index_, node.error());
@@ -53,6 +54,8 @@ class BatchApplier {
 
     if (action.verb == Verb::kDelete) {
       graph_.erase(node);
+    } else if (action.verb == Verb::kDeclared && is_for_agent(node, action.name)) {
+      applied_.for_agents.push_back(index_);
     } else if (action.verb == Verb::kDeclared) {
       FRESHET_TRY(declared_.run(node, action.name, action.fields.in(batch_.assignments)));
     } else {
@@ -64,6 +67,11 @@ class BatchApplier {
       }
     }
     return node;
+  }
+
+  bool is_for_agent(NodeRef node, std::string_view action) const {
+    const std::optional<Agent>& agent = model_.types[node.type].agent;
+    return agent && agent->takes(action);
   }
 
   static Status check_version(std::string_view what, std::optional<Version> seen, Version present) {
@@ -119,9 +127,9 @@ class BatchApplier {
     const Type& type = model_.types[node.type];
     FRESHET_ASSIGN(const FieldId number, find_field(type, assignment.name));
     const Field& field = type.fields[number];
-    if (field.formula) {
-      return fail(ErrorKind::kUnfit, "{}.{} is computed by a formula, and cannot be set", type.name,
-                  field.name);
+    if (!field.entered()) {
+      return fail(ErrorKind::kUnfit, "{}.{} is computed by {}, and cannot be set", type.name,
+                  field.name, field.formula ? "a formula" : "an agent");
     }
     arena_.clear();
     const Result<Datum> value = to_datum(field, assignment.value, arena_);

@@ -12,6 +12,7 @@ struct AppliedBatch {
   std::vector<NodeRef> nodes;  // each action's
   // The keys of the mirrors whose nodes are to be made if they are missing, sorted.
   std::vector<uint64_t> creatable;
+  std::vector<size_t> for_agents;  // the actions that are only checked, and left for agents to run
 };
 
 // Checks each action and makes its edits in the graph's open transaction. After a failure the

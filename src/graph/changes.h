@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "base/scratch.h"
@@ -43,6 +44,20 @@ struct Changes {
     uint32_t hops = 0;
   };
 
+  // A node's agent has an input that changed.
+  struct Woken {
+    struct Across {
+      LinkId link = 0;
+      Row other = 0;
+      Version seen = 0;  // the neighbour's version before the change
+    };
+
+    NodeRef node;
+    uint32_t hops = 0;
+    std::optional<CellRef> cause;  // unset for a link, and for the node's own inputs
+    std::optional<Across> across;
+  };
+
   std::vector<Node> nodes;  // by version, with the deleted first
   std::vector<uint16_t> numbers;
   std::vector<EdgeRef> unlinked;  // but not those that went with a deleted node
@@ -53,6 +68,7 @@ struct Changes {
 
   std::vector<CellRef> lifted;   // were pending, and have been taken up
   std::vector<Delayed> delayed;  // by node
+  std::vector<Woken> woken;      // by node
   std::vector<LoopId> ended;
   std::vector<NewLoop> began;
   std::vector<LoopId> disturbed;  // a change reached them, and they were not tried again
@@ -67,6 +83,7 @@ struct Changes {
     recycle(exports);
     recycle(lifted);
     recycle(delayed);
+    recycle(woken);
     ended.clear();
     began.clear();
     disturbed.clear();

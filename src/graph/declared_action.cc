@@ -56,6 +56,8 @@ Status DeclaredActions::run(NodeRef node, std::string_view name,
   if (!found) {
     std::vector<std::string_view> names{"create", "update", "put", "link", "unlink", "delete"};
     for (const DeclaredAction& action : type.actions) names.emplace_back(action.name);
+    if (type.agent)
+      names.insert(names.end(), type.agent->actions.begin(), type.agent->actions.end());
     return fail(ErrorKind::kUnfit, "the type {} has no action {}{}", type.name, quote(name),
                 suggestion(name, names));
   }

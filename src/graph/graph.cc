@@ -126,12 +126,15 @@ const Changes& Graph::seal(Version& last) {
   settle();
   changes_.clear();
   undo_.report(changes_, last);
+  if (wiring().has_agents()) wake_agents();
   if (has_mirrors) propagator_->report_exports(changes_);
   const bool delayed = !delays_.steps().empty();
   if (delayed) delays_.report(changes_);
   if (blocks_.changed()) blocks_.report(changes_);
-  if (has_mirrors || delayed || blocks_.changed() || !stale_.entries().empty()) {
+  if (has_mirrors || delayed || blocks_.changed() || !stale_.entries().empty() ||
+      wiring().has_agents()) {
     stage_staleness({store_, propagator_->wiring(), undo_, blocks_, changes_}, stale_);
+    stage_agents_links();
     stale_.take_staged(changes_.stale);
   }
   return changes_;
@@ -173,6 +176,7 @@ void Graph::commit() {
 }
 
 void Graph::roll_back() {
+  ran_.reset();
   put_back_values();
   put_back_edges();
   for (const UndoLog::Node& node : undo_.nodes()) {

@@ -46,6 +46,9 @@ class Graph {
   void resume(NodeRef node);
   // Has the next wave try the cell's blocked cycle again.
   void retry(CellRef cell);
+  // The node's agent has seen all that changed, but for what it `missed`, which must last until
+  // `seal`.
+  void agent_ran(NodeRef node, const StaleLinks::Seen& missed);
   // Outside a transaction, and to a model that loses no data. It opens a transaction that cannot
   // be rolled back. `pending` are the ids of the nodes that have pending cells.
   void switch_model(ModelPtr next, std::span<const std::string_view> pending = {});
@@ -75,6 +78,8 @@ class Graph {
   void start_fields(const Lineage& origins, TypeId type);
   void start_link_fields(const Lineage& origins, RelationId relation);
   const Changes::Node* sealed_change(NodeRef node) const;
+  void wake_agents();
+  void stage_agents_links();
   void drop_idle_mirrors();
   void put_back_values();
   void put_back_edges();
@@ -89,6 +94,8 @@ class Graph {
   Delays delays_{store_};
   std::unique_ptr<Propagator> propagator_;
   Changes changes_;
+  std::optional<std::pair<NodeRef, const StaleLinks::Seen*>> ran_;
+  std::vector<TypeId> changed_agents_;  // by the open transaction's change of model
   std::vector<NodeRef> spent_nodes_;
   std::vector<EdgeRef> spent_edges_;
 };

@@ -23,6 +23,7 @@ void stage_vanished_readers(const Graph& graph, StaleLinks& stale) {
     const std::optional<LinkId> link = index_of(type.links, key.link);
     for (const std::string& name : entry.fields) {
       if (link && name == kAwaitingMirror) continue;
+      if (link && name == kAwaitingAgent && type.agent && type.agent->reads_link(*link)) continue;
       const std::optional<FieldId> field = index_of(type.fields, name);
       if (link && field && is_behind(graph.store().cell({node->type, *field, node->row}))) {
         const std::vector<LinkId>& read = graph.program(node->type, *field).links;
@@ -61,6 +62,8 @@ void Graph::switch_model(ModelPtr next, std::span<const std::string_view> pendin
   }
   for (size_t type = 0; type < model().types.size(); ++type) {
     start_fields(origins, static_cast<TypeId>(type));
+    if (model().types[type].agent && !origins.keeps_agent(static_cast<TypeId>(type)))
+      changed_agents_.push_back(static_cast<TypeId>(type));
   }
   for (size_t relation = 0; relation < model().relations.size(); ++relation) {
     start_link_fields(origins, static_cast<RelationId>(relation));

@@ -1,5 +1,7 @@
 #include "graph/lineage.h"
 
+#include <algorithm>
+
 #include "model/literal.h"
 
 namespace freshet {
@@ -15,7 +17,9 @@ std::optional<FieldId> Lineage::field(TypeId type_id, FieldId field_id) const {
   const std::optional<FieldId> found = index_of(to_.types[*heir].fields, before.name);
   if (!found) return std::nullopt;
   const Field& after = to_.types[*heir].fields[*found];
-  const bool alike = before.formula ? after.formula && after.kind == before.kind : !after.formula;
+  bool alike = after.entered();
+  if (before.formula) alike = after.formula && after.kind == before.kind;
+  if (before.by_agent) alike = after.by_agent && stored_alike(before, after);
   return alike ? found : std::nullopt;
 }
 
@@ -58,6 +62,28 @@ bool Lineage::keeps_formula(TypeId type_id, FieldId field_id) const {
   const Field& after = to_.types[*heir_type].fields[*heir];
   return before.formula && after.formula && before.initial == after.initial &&
          same_meaning(type_id, before.formula->expr, after.formula->expr);
+}
+
+bool Lineage::keeps_agent(TypeId type_id) const {
+  const std::optional<TypeId> heir = type(type_id);
+  if (!heir) return false;
+  const std::optional<Agent>& before = from_.types[type_id].agent;
+  const std::optional<Agent>& after = to_.types[*heir].agent;
+  if (!before || !after || before->name != after->name || before->script != after->script)
+    return false;
+
+  const std::vector<Field>& fields = from_.types[type_id].fields;
+  for (size_t number = 0; number < fields.size(); ++number) {
+    if (fields[number].by_agent && !field(type_id, static_cast<FieldId>(number))) return false;
+  }
+  const auto same_fields = [&](TypeId owner, const auto& a, const auto& b) {
+    return std::ranges::equal(a, b, [&](FieldId x, FieldId y) { return field(owner, x) == y; });
+  };
+  return same_fields(type_id, before->watches, after->watches) &&
+         std::ranges::equal(before->reads, after->reads, [&](const auto& a, const auto& b) {
+           return link(type_id, a.link) == b.link &&
+                  same_fields(from_.types[type_id].links[a.link].to, a.fields, b.fields);
+         });
 }
 
 bool Lineage::same_meaning(TypeId type, const Expr& a, const Expr& b) const {

@@ -26,6 +26,8 @@ class Lineage {
 
   // Whether the formula has a counterpart that computes the same from the same inputs.
   bool keeps_formula(TypeId type, FieldId field) const;
+  // The same agent, with the same inputs and fields.
+  bool keeps_agent(TypeId type_id) const;
 
  private:
   bool same_meaning(TypeId type, const Expr& a, const Expr& b) const;

@@ -31,6 +31,13 @@ size_t rough_bytes(const NodeView& node) {
   return bytes;
 }
 
+bool contains_folded(std::string_view text, std::string_view part) {
+  const auto folded = [](char letter) {
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+  };
+  return !std::ranges::search(text, part, {}, folded, folded).empty();
+}
+
 class Listing {
  public:
   Listing(Graph& graph, const ListQuery& query)
@@ -114,11 +121,22 @@ class Listing {
     return !after_ ||
            before({order_ != nullptr ? after_->key.datum() : Datum{}, after_->id}, place(node));
   }
-  bool passes(Row row) { return !filter_ || filter_->evaluate(row).is_true(); }
+  bool passes(NodeRef node) {
+    return (query_.search.empty() || holds_search(node)) &&
+           (!filter_ || filter_->evaluate(node.row).is_true());
+  }
+
+  bool holds_search(NodeRef node) const {
+    if (contains_folded(store_.info(node).id, query_.search)) return true;
+    return std::ranges::any_of(store_.table(node.type).columns, [&](const Column& column) {
+      return column.kind() == Kind::kText && column.cell(node.row).state == State::kOk &&
+             contains_folded(column.get(node.row).text(), query_.search);
+    });
+  }
 
   void gather_all(TypeId type) {
     store_.for_each_node(type, [&](NodeRef node) {
-      if (!is_mirror(store_.info(node).id) && is_past_cursor(node) && passes(node.row))
+      if (!is_mirror(store_.info(node).id) && is_past_cursor(node) && passes(node))
         found_.push_back(node);
     });
   }
@@ -130,7 +148,7 @@ class Listing {
       return !is_past_cursor({type, at});
     });
     for (size_t taken = 0; row != rows.end() && taken <= query_.limit; ++row) {
-      if (!passes(*row)) continue;
+      if (!passes({type, *row})) continue;
       found_.push_back({type, *row});
       ++taken;
     }

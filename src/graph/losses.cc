@@ -29,7 +29,7 @@ class LossFinder {
       store_.for_each_node(type_id, [&](NodeRef node) { lose(losses_.nodes, node, node); });
       return explain("node", "of the type " + type.name + ", which is gone");
     }
-    for (FieldId field = 0; field < type.fields.size() && !type.fields[field].formula; ++field) {
+    for (FieldId field = 0; field < type.fields.size() && type.fields[field].entered(); ++field) {
       const std::optional<FieldId> found = heirs_.field(type_id, field);
       const Field* after = found ? &next_.types[*heir].fields[*found] : nullptr;
       if (after != nullptr && stored_alike(type.fields[field], *after)) continue;

@@ -54,7 +54,7 @@ void Propagator::changed(CellRef source) {
                      wide_.touch(reader, wire.opposite, store_.slot_of(link, edge));
                    }
                    if (cell.has(Cell::kMirror) && edge != kWithinNode)
-                     mirrors_reached_.push_back({source.node(), reader.node(), hops_});
+                     reached_mirror(source.node(), reader.node(), hops_);
                    mark(reader, cell, edge == kWithinNode ? hops_ : hops_ + 1);
                    return true;
                  });

@@ -47,6 +47,10 @@ class Propagator {
   void mark_node(NodeRef node);
 
   void run_wave(const WaveRules& rules);
+  // `hops` are those of the source.
+  void reached_mirror(NodeRef source, NodeRef mirror, uint32_t hops) {
+    mirrors_reached_.push_back({source, mirror, hops});
+  }
   // After the undo log's report.
   void report_exports(Changes& changes);
   // Forgets what is dirty, once the store is back in a state that was at rest.

@@ -33,9 +33,15 @@ void StaleLinks::stage_unlinked(const Key& key) {
   if (entries_.contains(key)) staged(key).fields.clear();
 }
 
-void StaleLinks::stage_caught_up(const std::string& id, const std::string& field) {
+void StaleLinks::stage_caught_up(const std::string& id, const std::string& field,
+                                 const Seen& missed) {
   for (auto at = entries_.lower_bound({id}); at != entries_.end() && at->first.id == id; ++at) {
-    stage_caught_up(at->first, field);
+    const auto seen = missed.find(at->first);
+    if (seen == missed.end()) {
+      stage_caught_up(at->first, field);
+    } else if (Entry& entry = staged(at->first); entry.fields.size() == 1) {
+      entry.seen = seen->second;
+    }
   }
 }
 

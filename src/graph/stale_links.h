@@ -33,6 +33,9 @@ class StaleLinks {
     bool flipped = false;  // from fresh to stale, or back
   };
 
+  // The neighbours' versions that a node has seen, on the links where it has missed a later one.
+  using Seen = std::map<Key, Version>;
+
   const std::map<Key, Entry>& entries() const { return entries_; }
   const Entry* find(const Key& key) const;
   void put(const Key& key, Entry entry);
@@ -40,7 +43,7 @@ class StaleLinks {
   // These gather changes, which `take_staged` hands over without making them.
   void stage_stale(const Key& key, Version seen, const std::string& field);
   void stage_unlinked(const Key& key);
-  void stage_caught_up(const std::string& id, const std::string& field);
+  void stage_caught_up(const std::string& id, const std::string& field, const Seen& missed = {});
   void stage_caught_up(const Key& key, const std::string& field);
   void take_staged(std::vector<Change>& changes);
 

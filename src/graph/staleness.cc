@@ -70,13 +70,13 @@ void stage_mirrors(const SealedTransaction& transaction, StaleLinks& stale) {
     }
   }
   for (const EdgeRef& edge : transaction.changes.linked) {
-    transaction.wiring.for_edge_readers(edge, std::nullopt, [&](const Store::End& end, CellRef) {
+    for (const Store::End& end : {store.from_end(edge), store.to_end(edge)}) {
       const NodeInfo& other = store.info(end.other);
       const UndoLog::Node* touched = transaction.undo.find(end.other);
       const bool heard = other.input_version != 0 || (touched != nullptr && touched->mirrored != 0);
-      if (is_mirror(other.id) && !heard)
+      if (is_mirror(other.id) && !heard && transaction.wiring.is_read(end.node.type, end.link))
         stale.stage_stale(stale_key(store, end), 0, kAwaitingMirror);
-    });
+    }
   }
 }
 

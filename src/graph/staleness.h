@@ -9,6 +9,8 @@ namespace freshet {
 
 // Stands among a stale link's fields until its new mirror has first heard from its node.
 inline const std::string kAwaitingMirror;
+// And this one until its node's agent has seen the change.
+inline const std::string kAwaitingAgent = "*";
 
 inline bool is_behind(const Cell& cell) {
   return cell.has(Cell::kBlocked) || cell.has(Cell::kPending);

@@ -91,7 +91,7 @@ void UndoLog::report_node(Node& node, Changes& changes, Version& last) {
     const Note& note = notes_[at];
     if (note.of_link || (!note.replaced && columns[note.number].holds(row, note.before))) continue;
     numbers.push_back(note.number);
-    input = input || !fields[note.number].formula;
+    input = input || fields[note.number].entered();
   }
   change.fields.end = change.links.begin = count();
   for (uint32_t at = node.last_note; node.acted_on && at != kNil; at = notes_[at].previous) {

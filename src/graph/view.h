@@ -95,10 +95,11 @@ struct LinkAnswer {
 };
 
 struct ListQuery {
-  std::string type;   // empty for all
-  std::string where;  // a formula, or empty; needs a type
-  std::string order;  // a field's name, after "-" to descend; empty for the id; needs a type
-  std::string after;  // a cursor, or empty
+  std::string type;    // empty for all
+  std::string where;   // a formula, or empty; needs a type
+  std::string order;   // a field's name, after "-" to descend; empty for the id; needs a type
+  std::string after;   // a cursor, or empty
+  std::string search;  // that the id or a text field must hold, whatever its ASCII case
   size_t limit = 100;
   WhichLinks links = WhichLinks::kAll;
   size_t link_limit = kDefaultLinkPage;
@@ -143,6 +144,7 @@ struct WhyStep {
   bool repeated = false;  // its inputs stand earlier in the tree
   size_t omitted = 0;     // inputs left out for depth or width
   std::string space;      // of a node in another space, whose inputs are not shown
+  std::string agent;      // that writes it
 };
 
 struct WhyAnswer {

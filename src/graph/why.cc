@@ -31,19 +31,38 @@ class WhyTree {
                       .formula = field.formula ? field.formula->text : "",
                       .blocked = store_.cell(cell).has(Cell::kBlocked),
                       .space = std::string(address.space)});
-    if (!field.formula || !address.space.empty()) return;
+    const std::optional<Agent>& agent = graph_.model().types[cell.type].agent;
+    if (field.by_agent && agent) steps_[place].agent = agent->name;
+    if (field.entered() || !address.space.empty()) return;
     if (opened_.contains(cell.key())) {
       steps_[place].repeated = true;
       return;
     }
     const bool open = depth < std::min(query_.depth, kMaxWhyDepth);
     if (open) opened_.insert(cell.key());
-    for (const Input& input : graph_.program(cell.type, cell.field).inputs) {
+    for (const Input& input : inputs_of(cell)) {
       const bool own = input.from == Input::From::kOwn;
       const size_t count = own ? 1 : store_.neighbours(cell.node(), input.link).size();
       const size_t shown = open ? add_inputs(cell, input, depth + 1) : 0;
       steps_[place].omitted += count - shown;
     }
+  }
+
+  std::vector<Input> inputs_of(CellRef cell) const {
+    const Type& type = graph_.model().types[cell.type];
+    if (type.fields[cell.field].formula || !type.agent)
+      return graph_.program(cell.type, cell.field).inputs;
+    std::vector<Input> inputs;
+    for (size_t number = 0; number < type.fields.size(); ++number) {
+      const auto field = static_cast<FieldId>(number);
+      if (type.fields[field].entered() || std::ranges::count(type.agent->watches, field) > 0)
+        inputs.push_back({Input::From::kOwn, 0, field});
+    }
+    for (const Agent::Read& read : type.agent->reads) {
+      for (const FieldId field : read.fields)
+        inputs.push_back({Input::From::kNeighbour, read.link, field});
+    }
+    return inputs;
   }
 
   // Gives how many it added.

@@ -17,7 +17,25 @@ Wiring::Wiring(Store& store) : store_(store) {
         wire_formula(store, static_cast<TypeId>(type), static_cast<FieldId>(field));
       }
     }
+    if (const std::optional<Agent>& agent = types[type].agent)
+      wire_agent(store, static_cast<TypeId>(type), *agent);
   }
+}
+
+void Wiring::wire_agent(Store& store, TypeId type, const Agent& agent) {
+  has_agents_ = true;
+  for (const FieldId field : agent.watches)
+    types_[type].fields[field].agents.push_back({.type = type});
+  for (const Agent::Read& read : agent.reads) {
+    const Link& link = store.link(type, read.link);
+    const Wire wire{&store.table(link.to).lists[link.opposite], link.opposite, read.link, type};
+    for (const FieldId field : read.fields) types_[link.to].fields[field].agents.push_back(wire);
+  }
+}
+
+bool Wiring::is_read(TypeId type, LinkId link) const {
+  const std::optional<Agent>& agent = store_.model().types[type].agent;
+  return !types_[type].link_readers[link].empty() || (agent && agent->reads_link(link));
 }
 
 void Wiring::wire_formula(Store& store, TypeId type, FieldId field) {

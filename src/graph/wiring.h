@@ -23,6 +23,7 @@ inline constexpr EdgeId kWithinNode = kNil;
 
 struct FieldWiring {
   std::vector<Wire> readers;
+  std::vector<Wire> agents;              // that it wakes; these lead to no field
   std::vector<Wire> inputs;              // derived ones only: entered fields need no order
   std::unique_ptr<Evaluator> evaluator;  // null for an entered field
 };
@@ -37,6 +38,10 @@ class Wiring {
   const FieldWiring& of(CellRef cell) const { return of(cell.type, cell.field); }
 
   const std::vector<FieldId>& derived_fields(TypeId type) const { return types_[type].derived; }
+
+  bool has_agents() const { return has_agents_; }
+  // By a formula or an agent.
+  bool is_read(TypeId type, LinkId link) const;
 
   // Calls visit(end, cell) for each derived cell, at either end, that depends on the edge: on its
   // being there or, if a field is given, on that field of it.
@@ -75,10 +80,12 @@ class Wiring {
   };
 
   void wire_formula(Store& store, TypeId type, FieldId field);
+  void wire_agent(Store& store, TypeId type, const Agent& agent);
   bool reads(CellRef cell, const Input& input) const;
 
   const Store& store_;
   std::vector<TypeWiring> types_;
+  bool has_agents_ = false;
 };
 
 }  // namespace freshet

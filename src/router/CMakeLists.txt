@@ -1,3 +1,3 @@
-freshet_library(router USES freshet_shard
+freshet_library(router USES freshet_shard freshet_lua
   PRIVATE freshet_platform freshet_journal_stream Threads::Threads
   TEST_USES freshet_base_testing)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <future>
 #include <memory>
 #include <mutex>
@@ -36,6 +37,20 @@ Reply<T> gather(size_t count, Reply<std::vector<T>> done) {
     if (gathering->error) return gathering->done(*gathering->error);
     gathering->done(std::move(gathering->answers));
   };
+}
+
+// The same for lists: `done` gets the first `limit` of all their items, in the order of `before`.
+template <typename T, typename Before>
+Reply<std::vector<T>> gather_lists(size_t count, Before before, size_t limit,
+                                   Reply<std::vector<T>> done) {
+  return gather<std::vector<T>>(count, [before, limit, done = std::move(done)](auto lists) {
+    if (!lists.ok()) return done(lists.error());
+    std::vector<T> all;
+    for (std::vector<T>& list : *lists) std::ranges::move(list, std::back_inserter(all));
+    std::ranges::stable_sort(all, before);
+    all.resize(std::min(all.size(), limit));
+    done(std::move(all));
+  });
 }
 
 // Calls ask(reply), and waits for that reply.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "agent/lua/script_runner.h"
 #include "platform/system_clock.h"
 #include "router/data_folder.h"
 #include "router/gather.h"
+#include "router/local_agents.h"
 #include "router/memory_guard.h"
 #include "router/shard_pool.h"
 
@@ -13,7 +15,23 @@ namespace {
 
 constexpr size_t kMostQueuedChanges = 16;
 
-Error queue_full() { return {ErrorKind::kBusy, "too many requests are waiting"}; }
+Result<ModelPtr> load_with_scripts(std::string_view text) {
+  FRESHET_ASSIGN(ModelPtr model, load_model(text));
+  FRESHET_TRY(check_scripts(*model));
+  return model;
+}
+
+// Every shard lists the same fields.
+ModelPreview join_previews(std::vector<ModelPreview> each) {
+  ModelPreview total = std::move(each[0]);
+  for (const ModelPreview& more : std::span(each).subspan(1)) {
+    for (size_t i = 0; i < std::min(total.recomputed.size(), more.recomputed.size()); ++i)
+      total.recomputed[i].nodes += more.recomputed[i].nodes;
+    total.losses.insert(total.losses.end(), more.losses.begin(), more.losses.end());
+  }
+  std::ranges::sort(total.losses);
+  return total;
+}
 
 class LocalRouter final : public Router {
  public:
@@ -44,6 +62,17 @@ class LocalRouter final : public Router {
   void replace_model(std::string text, bool force, Reply<ModelAnswer> reply) override {
     on_control(std::move(reply),
                [this, text = std::move(text), force] { return change_model(text, force); });
+  }
+
+  void preview_model(std::string text, Reply<ModelPreview> reply) override {
+    on_control(std::move(reply), [this, text = std::move(text)]() -> Result<ModelPreview> {
+      FRESHET_ASSIGN(const ModelPtr model, load_with_scripts(text));
+      FRESHET_ASSIGN(auto each,
+                     answers_of_all<ModelPreview>([model](Shard& shard, Time, const auto& one) {
+                       shard.preview_model(*model, one);
+                     }));
+      return join_previews(std::move(each));
+    });
   }
 
   void settings(Reply<Settings> reply) override { reply(published(settings_)); }
@@ -116,14 +145,23 @@ class LocalRouter final : public Router {
     list_from_all(&Shard::loops, &LoopView::space, std::move(reply));
   }
 
+  void hot_nodes(Reply<std::vector<HotNode>> reply) override {
+    const auto hotter = [](const HotNode& a, const HotNode& b) { return a.events > b.events; };
+    const auto one =
+        gather_lists<HotNode>(shards_.size(), hotter, kMostHotNodesListed, std::move(reply));
+    shards_.post_to_all([one](Shard& shard, Time now) { shard.hot_nodes(now, one); });
+  }
+
+  AgentRouter& agents() override { return *agents_; }
+
   void stats(Reply<Stats> reply) override {
-    const auto add_up = [queued = shards_.queued(),
-                         reply = std::move(reply)](const Result<std::vector<Stats>>& each) {
+    const auto total_of = [queued = shards_.queued(),
+                           reply = std::move(reply)](const Result<std::vector<Stats>>& each) {
       Stats total{.queued_requests = queued};
       for (const Stats& stats : *each) total += stats;
       reply(total);
     };
-    const Reply<Stats> one = gather<Stats>(shards_.size(), add_up);
+    const Reply<Stats> one = gather<Stats>(shards_.size(), total_of);
     shards_.post_to_all([one](Shard& shard, Time now) { one(shard.stats(now)); });
   }
 
@@ -147,17 +185,8 @@ class LocalRouter final : public Router {
   template <typename View>
   void list_from_all(void (Shard::*list)(Reply<std::vector<View>>), std::string View::*space,
                      Reply<std::vector<View>> reply) {
-    const auto join =
-        [space, reply = std::move(reply)](const Result<std::vector<std::vector<View>>>& lists) {
-          if (!lists.ok()) return reply(lists.error());
-          std::vector<View> all;
-          for (const std::vector<View>& views : *lists)
-            all.insert(all.end(), views.begin(), views.end());
-          std::stable_sort(all.begin(), all.end(),
-                           [&](const View& a, const View& b) { return a.*space < b.*space; });
-          reply(std::move(all));
-        };
-    const auto one = gather<std::vector<View>>(shards_.size(), join);
+    const auto before = [space](const View& a, const View& b) { return a.*space < b.*space; };
+    const auto one = gather_lists<View>(shards_.size(), before, SIZE_MAX, std::move(reply));
     shards_.post_to_all([list, one](Shard& shard, Time) { (shard.*list)(one); });
   }
 
@@ -189,11 +218,15 @@ class LocalRouter final : public Router {
 
   // Calls ask(shard, now, reply) on every shard, and waits for them all.
   template <typename Answer, typename Ask>
-  Status ask_all(const Ask& ask) {
-    FRESHET_TRY(wait_for_answer<std::vector<Answer>>([&](Reply<std::vector<Answer>> done) {
+  Result<std::vector<Answer>> answers_of_all(const Ask& ask) {
+    return wait_for_answer<std::vector<Answer>>([&](Reply<std::vector<Answer>> done) {
       const Reply<Answer> one = gather<Answer>(shards_.size(), std::move(done));
       shards_.post_to_all([ask, one](Shard& shard, Time now) { ask(shard, now, one); });
-    }));
+    });
+  }
+  template <typename Answer, typename Ask>
+  Status ask_all(const Ask& ask) {
+    FRESHET_TRY(answers_of_all<Answer>(ask));
     return {};
   }
 
@@ -222,7 +255,7 @@ class LocalRouter final : public Router {
   // Every shard pauses writes, checks its data and computes the model; the catalog commits; and
   // every shard writes its switch.
   Result<ModelAnswer> change_model(const std::string& text, bool force) {
-    FRESHET_ASSIGN(const ModelPtr model, load_model(text));
+    FRESHET_ASSIGN(const ModelPtr model, load_with_scripts(text));
     const NumberedModel current = folder_->catalog().model;
     if (model->text == current.model->text) return ModelAnswer{current.number};
 
@@ -260,6 +293,8 @@ class LocalRouter final : public Router {
   Settings settings_;
   std::atomic<size_t> queued_changes_ = 0;
   ShardPool shards_;
+  std::unique_ptr<AgentRouter> agents_ =
+      make_local_agents(shards_, [this] { return published(model_); });
   WorkerThread control_{"control"};
 };
 

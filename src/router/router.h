@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "catalog/settings_table.h"
-#include "shard/messages.h"
+#include "router/agent_router.h"
 
 namespace freshet {
 
@@ -21,6 +21,9 @@ class Router {
   // Answers once everything is recomputed. Unless forced, a model that would lose data is
   // kConflict.
   virtual void replace_model(std::string text, bool force, Reply<ModelAnswer> reply) = 0;
+
+  // Changes nothing.
+  virtual void preview_model(std::string text, Reply<ModelPreview> reply) = 0;
 
   virtual void settings(Reply<Settings> reply) = 0;
   // All or none. Answers once they are durable, and in force on every shard.
@@ -42,7 +45,11 @@ class Router {
   virtual void trace(std::string trace, Reply<TraceView> reply) = 0;
   virtual void spaces(Reply<std::vector<SpaceView>> reply) = 0;
   virtual void loops(Reply<std::vector<LoopView>> reply) = 0;
+  // The hottest first.
+  virtual void hot_nodes(Reply<std::vector<HotNode>> reply) = 0;
   virtual void stats(Reply<Stats> reply) = 0;
+
+  virtual AgentRouter& agents() = 0;
 };
 
 }  // namespace freshet

@@ -5,12 +5,15 @@
 #include <string_view>
 #include <vector>
 
+#include "agent/lua/script_pool.h"
 #include "router/data_folder.h"
 #include "router/shard_thread.h"
 
 namespace freshet {
 
-// The threads of all of a folder's shards, and the post between them.
+inline Error queue_full() { return {ErrorKind::kBusy, "too many requests are waiting"}; }
+
+// The threads of all of a folder's shards, the post between them, and the threads of their scripts.
 class ShardPool {
  public:
   // Starts them. The folder and the clock must outlive it.
@@ -24,15 +27,19 @@ class ShardPool {
 
   bool ready() const;
   size_t queued() const;
+  // On every shard.
+  bool has_room() const;
   void post_to_all(const ShardThread::Task& task);
 
  private:
   void deliver(Parcel parcel);
+  void hand_back(ShardId id, std::vector<ScriptOutcome> outcomes);
 
   CpuPressure pressure_;
   ShardThread::Surroundings surroundings_;
   std::atomic<bool> stopping_ = false;
   std::vector<std::unique_ptr<ShardThread>> threads_;
+  ScriptPool scripts_;
 };
 
 }  // namespace freshet

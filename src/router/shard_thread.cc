@@ -91,6 +91,8 @@ Result<Time> ShardThread::end_round() {
   Result<Time> due = shard_.end_round(surroundings_.clock.now());
   ready_ = shard_.ready();
   for (Parcel& parcel : shard_.take_parcels()) surroundings_.deliver(std::move(parcel));
+  if (std::vector<ScriptJob> jobs = shard_.take_scripts(); !jobs.empty())
+    surroundings_.run_scripts(std::move(jobs));
   return due;
 }
 

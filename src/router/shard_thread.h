@@ -26,6 +26,7 @@ class ShardThread {
     const Clock& clock;
     CpuPressure* pressure = nullptr;  // null if it is not measured
     std::function<void(Parcel)> deliver;
+    std::function<void(std::vector<ScriptJob>)> run_scripts;
   };
 
   // The journal must outlive it. Tasks wait for start().

@@ -5,12 +5,6 @@
 namespace freshet {
 namespace {
 
-void wait_on(std::vector<TraceId>& waiters, const LoopPtr& loop, TraceId trace, OpenTrace& run) {
-  waiters.push_back(trace);
-  ++run.waits;
-  if (!run.loop) run.loop = loop;
-}
-
 template <typename T>
 void put_or_erase(ById<T>& items, std::vector<std::pair<std::string, T>>& changes,
                   std::string T::*text) {
@@ -44,9 +38,13 @@ size_t Agenda::unacknowledged_mail() const {
 
 void Agenda::apply(const std::string& name, TraceId trace, WorkNews news, Time now) {
   if (news.received_from) ++work_.peers[*news.received_from].received;
-  if (news.notice) return tell({{shard_, news.notice->trace}}, news.notice->loop);
+  if (Notice* notice = news.notice ? &*news.notice : nullptr) {
+    const std::vector<TraceName> waiter{{shard_, notice->trace}};
+    return notice->loop ? tell_of_loop(waiter, notice->loop)
+                        : tell_done(waiter, std::move(notice->failure));
+  }
 
-  OpenTrace run;
+  OpenTrace run{.failure = std::move(news.failure)};
   if (news.waiter) run.waiters.push_back(*news.waiter);
   if (news.of_batch) run.batch_began = now;
   SpaceWork& space = work_.spaces[name];
@@ -56,14 +54,19 @@ void Agenda::apply(const std::string& name, TraceId trace, WorkNews news, Time n
   apply_loops(space, trace, news, run);
   put_or_erase(space.holds, news.holds, &Hold::token);
   put_or_erase(space.names, news.names, &VersionName::name);
-  work_.failures.insert(news.failures.begin(), news.failures.end());
+  apply_operations(space, trace, news.operations, run);
+  for (OperationNews::Progress& progress : news.operations.progress)
+    apply_progress(name, space, progress);
   for (auto& [to, letter] : news.sent) {
     ++run.waits;
     work_.peers[to].unacknowledged.emplace_back(std::move(letter));
   }
 
-  if (run.waits == 0) return tell(std::move(run.waiters), nullptr);
-  if (run.loop) tell(run.waiters, run.loop);
+  if (run.waits == 0) {
+    if (news.of_batch && !run.failure.empty()) work_.failures[trace] = run.failure;
+    return tell_done(std::move(run.waiters), std::move(run.failure));
+  }
+  if (run.loop) tell_of_loop(run.waiters, run.loop);
   work_.open.emplace_hint(work_.open.end(), trace, std::move(run));
 }
 
@@ -82,19 +85,15 @@ void Agenda::apply_events(SpaceWork& space, TraceId trace, WorkNews& news, OpenT
     if (finished) {
       space.events.erase(id);
     } else {
-      wait_on(event.waiters, event.loop, trace, run);
+      run.wait_on(event.waiters, event.loop, trace);
     }
   }
   for (auto& [id, image] : news.delayed) {
     Event& event = space.events[id];
-    if (image.loop && !event.loop) {
-      std::vector<TraceName> earlier;
-      add_names(event.waiters, earlier);
-      tell(std::move(earlier), image.loop);
-    }
+    if (image.loop && !event.loop) tell_of_loop(event.waiters, image.loop);
     image.waiters = std::move(event.waiters);
     event = std::move(image);
-    wait_on(event.waiters, event.loop, trace, run);
+    run.wait_on(event.waiters, event.loop, trace);
   }
 }
 
@@ -103,7 +102,7 @@ void Agenda::apply_loops(SpaceWork& space, TraceId trace, WorkNews& news, OpenTr
     Loop loop{began.report};
     // Nothing has flowed from a try that failed alike, so its waiters need wait for no more.
     if (began.same_as != 0) loop.waiters = std::exchange(space.loops[began.same_as].waiters, {});
-    wait_on(loop.waiters, loop.report, trace, run);
+    run.wait_on(loop.waiters, loop.report, trace);
     space.loops[began.id] = std::move(loop);
   }
   for (const LoopId id : news.ended) {
@@ -113,12 +112,39 @@ void Agenda::apply_loops(SpaceWork& space, TraceId trace, WorkNews& news, OpenTr
   for (const LoopId id : news.disturbed) {
     Loop& loop = space.loops[id];
     loop.disturbed = true;
-    wait_on(loop.waiters, loop.report, trace, run);
+    run.wait_on(loop.waiters, loop.report, trace);
   }
 }
 
-// One thing that each waiter waits for is done or, if there is a loop, has met it.
-void Agenda::tell(std::vector<TraceName> waiters, const LoopPtr& loop) {
+// One thing that each waiter waits for is done.
+void Agenda::tell_done(std::vector<TraceName> waiters, std::string failure) {
+  // Those that have just settled, and have yet to tell their own waiters.
+  std::vector<std::pair<std::vector<TraceName>, std::string>> settled;
+  for (;; settled.pop_back()) {
+    for (const TraceName waiter : waiters) {
+      if (waiter.shard != shard_) {
+        work_.peers[waiter.shard].unacknowledged.emplace_back(
+            Notice{waiter.trace, nullptr, failure});
+        continue;
+      }
+      const auto found = work_.open.find(waiter.trace);
+      if (found == work_.open.end()) continue;  // it has expired
+      OpenTrace& run = found->second;
+      if (!failure.empty()) run.failure = failure;
+      if (--run.waits != 0) continue;
+      if (run.batch_began) turns_.push_back({waiter.trace, run.batch_began});
+      if (run.batch_began && !run.failure.empty()) work_.failures[waiter.trace] = run.failure;
+      if (!run.waiters.empty())
+        settled.emplace_back(std::move(run.waiters), std::move(run.failure));
+      work_.open.erase(found);
+    }
+    if (settled.empty()) return;
+    std::tie(waiters, failure) = std::move(settled.back());
+  }
+}
+
+// One thing that each waiter waits for has met the loop.
+void Agenda::tell_of_loop(std::vector<TraceName> waiters, const LoopPtr& loop) {
   while (!waiters.empty()) {
     const TraceName waiter = waiters.back();
     waiters.pop_back();
@@ -127,17 +153,18 @@ void Agenda::tell(std::vector<TraceName> waiters, const LoopPtr& loop) {
       continue;
     }
     const auto found = work_.open.find(waiter.trace);
-    if (found == work_.open.end()) continue;  // it has expired
+    if (found == work_.open.end() || found->second.loop) continue;
     OpenTrace& run = found->second;
-    if (loop ? run.loop != nullptr : --run.waits != 0) continue;
-    if (run.batch_began) turns_.push_back({waiter.trace, loop ? std::nullopt : run.batch_began});
+    run.loop = loop;
+    if (run.batch_began) turns_.push_back({waiter.trace});
     waiters.insert(waiters.end(), run.waiters.begin(), run.waiters.end());
-    if (loop) {
-      run.loop = loop;
-    } else {
-      work_.open.erase(found);
-    }
   }
+}
+
+void Agenda::tell_of_loop(const std::vector<TraceId>& waiters, const LoopPtr& loop) {
+  std::vector<TraceName> names;
+  add_names(waiters, names);
+  tell_of_loop(std::move(names), loop);
 }
 
 void Agenda::acknowledge(ShardId shard, uint64_t count) {
@@ -157,6 +184,9 @@ void Agenda::forget_traces_up_to(TraceId last) {
   for (auto& [name, space] : work_.spaces) {
     for (auto& [id, loop] : space.loops) std::erase_if(loop.waiters, is_gone);
     for (auto& [id, event] : space.events) std::erase_if(event.waiters, is_gone);
+    for (auto& [id, node] : space.operations) {
+      for (Operation& event : node.event) std::erase_if(event.waiters, is_gone);
+    }
   }
 }
 

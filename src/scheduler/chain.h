@@ -32,8 +32,10 @@ inline LoopPtr report_loop(std::vector<LoopMember> cycle, uint32_t lifts, Time n
   return std::make_shared<const LoopReport>(LoopReport{std::move(cycle), lifts, until});
 }
 
-// Fields that changed each other, in order.
+// Fields that changed each other, in order. An agent that starts operations stands there with the
+// name of its action, or with kOnEvent.
 using Trail = std::vector<LoopMember>;
+inline constexpr std::string_view kOnEvent = "on_event";
 
 // How a change has come from its action. It notices that it is going round by Brent's method, in
 // constant room: it keeps one node as an anchor, and moves that on after ever longer waits.
@@ -51,7 +53,17 @@ struct Chain {
   // Kept only once it has gone round too often: one for each field of the node at hand.
   std::vector<Trail> trails;
 
-  // The change has left the node with this hash for another space.
+  uint32_t generation = 0;  // results along it that have started operations
+  TraceName family;         // the first of those
+
+  // The loop that blocked it may go on.
+  void lift(const LoopReport& loop) {
+    lifts = loop.lifts + 1;
+    laps = 0;
+    trails.clear();
+  }
+
+  // The change has left the node with this hash for another space, or has passed its agent.
   void cross(uint64_t node) {
     if (node == anchor) {
       ++laps;

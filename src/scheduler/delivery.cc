@@ -59,6 +59,10 @@ class Deliverer {
     return unlink(note.link.from, note.link.link, remote(note.link.to));
   }
 
+  // These edit no mirror.
+  Delivery operator()(const OrderNote& /*note*/) { return {}; }
+  Delivery operator()(const ReportNote& /*note*/) { return {}; }
+
  private:
   std::string remote(const std::string& id) const { return mirror_id(letter_.from_space, id); }
 

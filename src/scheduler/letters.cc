@@ -11,11 +11,16 @@ Letter& LetterWriter::add(std::string_view to_space) {
   return letter;
 }
 
-// Some formula reads it across a link.
+void LetterWriter::send(std::string_view to_space, Note note, Chain chain) {
+  letters_.push_back({space_, std::string(to_space), std::move(note), std::move(chain)});
+}
+
+// Some formula or agent reads it across a link.
 bool LetterWriter::is_shared(CellRef cell) const {
-  const std::vector<Wire>& readers = graph_.wiring().of(cell).readers;
-  return std::any_of(readers.begin(), readers.end(),
-                     [](const Wire& wire) { return wire.lists != nullptr; });
+  const FieldWiring& wiring = graph_.wiring().of(cell);
+  const auto crosses = [](const Wire& wire) { return wire.lists != nullptr; };
+  return std::ranges::any_of(wiring.readers, crosses) ||
+         std::ranges::any_of(wiring.agents, crosses);
 }
 
 ValuesNote LetterWriter::values_of(NodeRef node) const {

@@ -6,7 +6,7 @@
 
 #include "graph/refs.h"
 #include "model/value.h"
-#include "scheduler/chain.h"
+#include "scheduler/plan.h"
 
 // What shards tell each other. It goes by names, so that it can be read under a newer model.
 
@@ -43,10 +43,25 @@ struct DropNote {
   std::string failure;
 };
 
+// A step of a plan, to its node's space.
+struct OrderNote {
+  StepRef step;
+  std::string node;
+  std::string action;  // JSON; empty for an event
+};
+// Back to the plan's space, once the step and all that it started are over.
+struct ReportNote {
+  TraceId plan = 0;
+  uint32_t step = 0;
+  std::string failure;  // empty if it succeeded
+};
+
+using Note = std::variant<ValuesNote, LinkNote, UnlinkNote, DropNote, OrderNote, ReportNote>;
+
 struct Letter {
   std::string from_space;
   std::string to_space;
-  std::variant<ValuesNote, LinkNote, UnlinkNote, DropNote> note;
+  Note note;
   Chain chain;
   uint64_t model = 0;
   TraceId trace = 0;  // the sender's, which waits for a Notice
@@ -56,6 +71,7 @@ struct Letter {
 struct Notice {
   TraceId trace = 0;
   LoopPtr loop;
+  std::string failure;  // of something that it caused
 };
 
 using Mail = std::variant<Letter, Notice>;

@@ -22,6 +22,7 @@ struct TraceName {
 
   static std::optional<TraceName> parse(std::string_view text);
   std::string text() const { return std::to_string(shard) + "-" + std::to_string(trace); }
+  auto operator<=>(const TraceName&) const = default;
 };
 
 // Which traces a shard still answers for. A settled trace takes no memory: it is any number that

@@ -6,12 +6,13 @@
 
 #include "graph/changes.h"
 #include "scheduler/mail.h"
+#include "scheduler/operations.h"
 
 // A shard's pending work, as plain data that is stored as it stands.
 //
 // Every transaction has a trace. One that leaves work behind is open, and waits for each event,
-// loop and letter that it left. When a later transaction takes that work up, the waiters wait for
-// that transaction in turn. Waits thus lead only from older to newer, and cannot deadlock.
+// loop, operation and letter that it left. When a later transaction takes that work up, the waiters
+// wait for that transaction in turn. Waits thus lead only from older to newer, and cannot deadlock.
 
 namespace freshet {
 
@@ -49,8 +50,14 @@ struct SpaceWork {
   std::map<LoopId, Loop> loops;
   ById<Hold> holds;
   ById<VersionName> names;
+  ById<NodeOperations> operations;
+  ById<NodeFailures> failures;
+  std::map<TraceId, Plan> plans;
 
-  bool empty() const { return events.empty() && loops.empty() && holds.empty() && names.empty(); }
+  bool empty() const {
+    return events.empty() && loops.empty() && holds.empty() && names.empty() &&
+           operations.empty() && failures.empty() && plans.empty();
+  }
 
   // The hold in force on the node, or null.
   const Hold* hold_on(std::string_view id, Time now) const {
@@ -64,6 +71,14 @@ struct OpenTrace {
   std::vector<TraceName> waiters;
   LoopPtr loop;  // the first that it has met
   std::optional<Time> batch_began;
+  std::string failure;  // the last that it has heard of, which tells the most
+
+  // `others` wait for some work that this trace has left too, and `blocked` is its loop, if any.
+  void wait_on(std::vector<TraceId>& others, const LoopPtr& blocked, TraceId self) {
+    others.push_back(self);
+    ++waits;
+    if (!loop) loop = blocked;
+  }
 };
 
 // Mail to and from one shard, numbered from 0 each way.
@@ -80,6 +95,7 @@ struct Work {
   std::map<TraceId, OpenTrace> open;
   std::map<TraceId, std::string> failures;
   std::map<ShardId, Peer> peers;
+  OperationId last_operation = 0;
 };
 
 // What one transaction did to the work.
@@ -105,11 +121,13 @@ struct WorkNews {
 
   std::vector<std::pair<std::string, Hold>> holds;         // no token ends one
   std::vector<std::pair<std::string, VersionName>> names;  // no name ends one
-  std::vector<std::pair<TraceId, std::string>> failures;
+  OperationNews operations;
+  std::string failure;  // for every trace that waits for the transaction
 
   bool empty() const {
     return !received_from && served.empty() && delayed.empty() && ended.empty() && began.empty() &&
-           disturbed.empty() && sent.empty() && holds.empty() && names.empty();
+           disturbed.empty() && sent.empty() && holds.empty() && names.empty() &&
+           operations.empty() && failure.empty();
   }
 };
 

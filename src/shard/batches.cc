@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 
+#include "base/json_writer.h"
 #include "base/text.h"
 #include "graph/apply.h"
+#include "model/literal.h"
 #include "shard/placement.h"
 #include "shard/transaction.h"
 
@@ -52,7 +54,8 @@ Status check_version_names(const Store& store, const SpaceWork& work, const Batc
 // A holder's batch and removals get in regardless, since they are what drains the work.
 Status check_room_for_work(const Desk& desk, const std::string& space, const Batch& batch,
                            Time now) {
-  const size_t pending = desk.state.agenda.events() + desk.state.agenda.unacknowledged_mail();
+  const size_t pending = desk.state.agenda.events() + desk.state.agenda.operations() +
+                         desk.state.agenda.unacknowledged_mail();
   const auto drains = [&](const Action& action) {
     const Hold* hold = desk.state.agenda.space(space).hold_on(action.node, now);
     return (hold != nullptr && hold->token == action.hold) || action.verb == Verb::kDelete ||
@@ -62,9 +65,23 @@ Status check_room_for_work(const Desk& desk, const std::string& space, const Bat
       std::all_of(batch.actions.begin(), batch.actions.end(), drains)) {
     return {};
   }
-  return fail(ErrorKind::kBusy,
-              "{} events and letters are pending, which is more than the setting max_pending",
-              pending);
+  return fail(
+      ErrorKind::kBusy,
+      "{} events, operations and letters are pending, which is more than the setting max_pending",
+      pending);
+}
+
+void queue_for_agent(Transaction& transaction, const SpaceWork& work, const Batch& batch,
+                     const Action& action, const StepRef* step) {
+  Operation operation{.kind = OperationKind::kAction, .name = std::string(action.name)};
+  JsonWriter json(operation.payload);
+  json.begin_object();
+  for (const Assignment& member : action.fields.in(batch.assignments))
+    append_json(json.key(member.name).value(), member.value);
+  json.end_object();
+  if (const Hold* hold = work.hold_on(action.node, transaction.now()))
+    operation.holder = hold->token;
+  transaction.operations().queue(std::string(action.node), std::move(operation), step);
 }
 
 Result<Applied> apply_new(Desk& desk, const std::string& space, const Write& write,
@@ -72,28 +89,16 @@ Result<Applied> apply_new(Desk& desk, const std::string& space, const Write& wri
   const Batch& batch = write.batch;
   Transaction transaction(desk, space, now, Transaction::Cause::kLocal,
                           {.awaited = write.wait_until_settled});
-  Graph& graph = transaction.graph();
   const SpaceWork& work = desk.state.agenda.space(space);
-  FRESHET_TRY(check_version_names(graph.store(), work, batch));
-  if (!work.events.empty() || !work.holds.empty()) {
-    for (const Action& action : batch.actions) transaction.admit(action.node);
+  if (!work.events.empty() || !work.holds.empty() || !work.operations.empty()) {
+    for (const Action& action : batch.actions) transaction.admit_client(action.node);
   }
-  transaction.gate().start_at(desk.shard.pace.round_evaluations);
-  AppliedBatch applied;
-  FRESHET_TRY(apply_batch(graph, space, batch, applied));
-  transaction.seal(applied.creatable);
-  desk.shard.pace.round_evaluations = transaction.gate().evaluations();
+  FRESHET_ASSIGN(const AppliedBatch applied, run_batch(desk, transaction, batch, nullptr));
 
   std::vector<Version> versions;
   versions.reserve(applied.nodes.size());
-  for (size_t i = 0; i < applied.nodes.size(); ++i) {
-    versions.push_back(graph.sealed_version(applied.nodes[i]));
-    const Action& action = batch.actions[i];
-    if (action.new_version.empty() || versions.back() == 0) continue;
-    transaction.news().names.emplace_back(
-        action.node,
-        VersionName{std::string(action.new_version), graph.sealed_input_version(applied.nodes[i])});
-  }
+  for (const NodeRef node : applied.nodes)
+    versions.push_back(transaction.graph().sealed_version(node));
   if (!keyed.key.empty()) {
     keyed.trace = transaction.trace();
     keyed.time = now;
@@ -107,6 +112,38 @@ Result<Applied> apply_new(Desk& desk, const std::string& space, const Write& wri
 }
 
 }  // namespace
+
+Result<AppliedBatch> run_batch(Desk& desk, Transaction& transaction, const Batch& batch,
+                               const StepRef* step) {
+  Graph& graph = transaction.graph();
+  const SpaceWork& work = desk.state.agenda.space(transaction.space());
+  FRESHET_TRY(check_version_names(graph.store(), work, batch));
+  transaction.gate().start_at(desk.shard.pace.round_evaluations);
+  AppliedBatch applied;
+  FRESHET_TRY(apply_batch(graph, transaction.space(), batch, applied));
+  transaction.seal(applied.creatable);
+  desk.shard.pace.round_evaluations = transaction.gate().evaluations();
+
+  const auto stands = [&](size_t action) {
+    return graph.store().info(applied.nodes[action]).live();
+  };
+  for (size_t i = 0; i < applied.nodes.size(); ++i) {
+    const Action& action = batch.actions[i];
+    if (action.new_version.empty() || !stands(i)) continue;
+    transaction.news().names.emplace_back(
+        action.node,
+        VersionName{std::string(action.new_version), graph.sealed_input_version(applied.nodes[i])});
+  }
+  for (const size_t i : applied.for_agents) {
+    if (!stands(i)) {
+      return fail(ErrorKind::kUnfit,
+                  "actions[{}] on {}: its agent cannot run it, since the batch deletes the node", i,
+                  quote(batch.actions[i].node));
+    }
+    queue_for_agent(transaction, work, batch, batch.actions[i], step);
+  }
+  return applied;
+}
 
 std::optional<std::string> find_obstacle(const Desk& desk, const std::string& space,
                                          const Write& write, Time now) {
@@ -170,6 +207,7 @@ Result<HoldAnswer> change_hold(Desk& desk, const std::string& space, const HoldR
   FRESHET_TRY(desk.note(space, {.holds = {{request.id, request.release ? Hold{} : hold}}}, now));
   // A waiting event has its reminder set for the old end, which may have been later.
   if (present != nullptr) desk.reminders.push({hold.until, space, request.id});
+  desk.roster.notice(space, request.id);
   return HoldAnswer{hold.token, hold.until};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "shard/desk.h"
+#include "graph/apply.h"
+#include "shard/transaction.h"
 
 // What clients ask a shard to change.
 
@@ -21,5 +22,10 @@ Result<Applied> apply_write(Desk& desk, const std::string& space, const Write& w
 
 Result<HoldAnswer> change_hold(Desk& desk, const std::string& space, const HoldRequest& request,
                                Time now);
+
+// Makes the batch's edits, seals the transaction, and queues the actions that are for agents. They
+// carry out `step`, unless that is null.
+Result<AppliedBatch> run_batch(Desk& desk, Transaction& transaction, const Batch& batch,
+                               const StepRef* step);
 
 }  // namespace freshet

@@ -5,7 +5,8 @@ namespace freshet {
 Desk::Desk(ShardContext& shard_context, ShardState shard_state)
     : shard(shard_context),
       state(std::move(shard_state)),
-      frame(FrameKind::kRound, state.last_version) {
+      frame(FrameKind::kRound, state.last_version),
+      roster(state.agenda.work()) {
   for (const auto& [name, space] : state.agenda.work().spaces) {
     for (const auto& [id, event] : space.events) reminders.push({event.due, name, id});
   }

@@ -1,18 +1,21 @@
 #pragma once
 
 #include <map>
-#include <queue>
 
 #include "scheduler/retry_budget.h"
 #include "scheduler/wave_gate.h"
 #include "shard/frame_writer.h"
 #include "shard/messages.h"
+#include "shard/roster.h"
 #include "shard/state.h"
 
 namespace freshet {
 
 // Loops are found by a scan, so those that fall due close together share one.
 inline constexpr Duration kBetweenLoopRetries = std::chrono::milliseconds(100);
+
+// How long work waits that found no room on the disk or in memory.
+inline constexpr Duration kWhileRoomLacks = std::chrono::milliseconds(500);
 
 // What outlasts a shard's memory.
 struct ShardContext {
@@ -22,19 +25,17 @@ struct ShardContext {
   Pace pace;
   WaveCounts counts;
   Stats stats;
-};
-
-// When to look at a node's event. The event itself has the last word, so a reminder may be stale.
-struct Reminder {
-  Time due;
-  std::string space;
-  std::string id;
-
-  auto operator<=>(const Reminder&) const = default;
+  uint64_t last_run = 0;  // of an agent
 };
 
 // All that a transaction works on.
 struct Desk {
+  // The operations that have descended from one agent's run.
+  struct Family {
+    uint64_t operations = 0;
+    Time last_grown;
+  };
+
   Desk(ShardContext& shard_context, ShardState shard_state);
 
   // Makes a change to the work alone, unless the journal has no room for it.
@@ -44,10 +45,12 @@ struct Desk {
   ShardState state;
   FrameWriter frame;  // of the round
 
-  std::priority_queue<Reminder, std::vector<Reminder>, std::greater<>> reminders;
+  Reminders reminders;  // of formulas' events
+  Roster roster;
+  std::map<TraceName, Family> families;
   Time first_loop_retry = Time::min();  // no loop is due before it
   RetryBudget retry_budget;
-  std::map<uint64_t, Time> hot_until;  // by the node's hash, for the metrics
+  std::map<std::pair<std::string, std::string>, Time> hot_until;  // by space and id, for operators
 };
 
 }  // namespace freshet

@@ -3,14 +3,12 @@
 #include <algorithm>
 
 #include "scheduler/delivery.h"
+#include "shard/orders.h"
 #include "shard/placement.h"
 #include "shard/transaction.h"
 
 namespace freshet {
 namespace {
-
-// On the disk or in memory.
-constexpr Duration kWhileRoomLacks = std::chrono::milliseconds(500);
 
 // A round runs this many events, so that requests get in between, and a share of any backlog.
 constexpr size_t kEventsInARound = 64;
@@ -29,11 +27,7 @@ const Event* due_event(Desk& desk, const Reminder& reminder, Time now) {
 
 void run_event(Desk& desk, const Reminder& reminder, const Event& event, Time now) {
   Chain chain = event.chain;
-  if (event.loop) {
-    chain.lifts = event.loop->lifts + 1;
-    chain.laps = 0;
-    chain.trails.clear();
-  }
+  if (event.loop) chain.lift(*event.loop);
   const bool has_trails = !chain.trails.empty();
   Transaction transaction(desk, reminder.space, now, Transaction::Cause::kLocal, std::move(chain));
   transaction.admit(reminder.id);
@@ -108,6 +102,8 @@ Time next_loop_retry(const Desk& desk) {
 Status take_letter(Desk& desk, ShardId from, const Letter& letter, Time now) {
   if (letter.model > desk.state.model.number)
     return fail(ErrorKind::kUnavailable, "its model is still to come");
+  if (std::holds_alternative<OrderNote>(letter.note)) return take_order(desk, from, letter, now);
+  if (std::holds_alternative<ReportNote>(letter.note)) return take_report(desk, from, letter, now);
   Chain chain = letter.chain;
   if (const auto* values = std::get_if<ValuesNote>(&letter.note))
     chain.cross(hash_of_node(letter.from_space, values->id));
@@ -123,13 +119,9 @@ Status take_letter(Desk& desk, ShardId from, const Letter& letter, Time now) {
   if (delivery.copy) transaction.letters().answer_link(*delivery.copy);
   if (!delivery.refusal.empty())
     transaction.letters().refuse_link(letter, std::get<LinkNote>(letter.note), delivery.refusal);
-  WorkNews& news = transaction.news();
-  if (const auto* drop = std::get_if<DropNote>(&letter.note);
-      drop != nullptr && !drop->failure.empty()) {
-    news.failures.emplace_back(letter.chain.origin.trace, drop->failure);
-  }
-  news.received_from = from;
-  news.waiter = {from, letter.trace};
+  if (const auto* drop = std::get_if<DropNote>(&letter.note))
+    transaction.news().failure = drop->failure;
+  transaction.answer(from, letter);
   return transaction.commit();
 }
 

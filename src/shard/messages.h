@@ -125,6 +125,40 @@ struct ModelAnswer {
   uint64_t number = 0;  // of the model in force; the same text again keeps it
 };
 
+// What a change of model would do.
+struct ModelPreview {
+  struct Recomputed {
+    std::string type;
+    std::string field;
+    size_t nodes = 0;
+  };
+
+  std::vector<Recomputed>
+      recomputed;  // one for each new or changed derived field, in the model's order
+  std::vector<std::string> losses;
+};
+
+inline constexpr size_t kMostHotNodesListed = 100;
+
+struct HotNode {
+  std::string space;
+  std::string id;
+  uint64_t events = 0;  // in the present window
+};
+
+struct AgentStats {
+  std::string name;
+  bool external = false;
+  std::vector<std::string> types;
+  uint64_t backlog = 0;  // what is running included
+  uint64_t running = 0;
+  uint64_t failed = 0;
+  Duration oldest{};
+};
+
+// Adds one shard's to those of others.
+void add_up(std::vector<AgentStats>& total, const std::vector<AgentStats>& more);
+
 // Counters since the process started, and gauges, over one shard or summed over all.
 struct Stats {
   uint64_t batches = 0;
@@ -139,6 +173,8 @@ struct Stats {
   uint64_t lag_microseconds = 0;  // of those, in all
   uint64_t blocks = 0;
   uint64_t mail = 0;  // received
+  uint64_t agent_runs = 0;
+  uint64_t agent_failures = 0;
 
   // Gauges.
   uint64_t nodes = 0;
@@ -158,6 +194,8 @@ struct Stats {
       Duration(100'000), Duration(1'000'000), Duration(10'000'000), Duration::max()};
   std::array<uint64_t, kSettleBounds.size()> settled_within{};  // each batch counts once
   Duration settle_time{};
+
+  std::vector<AgentStats> agents;
 
   Stats& operator+=(const Stats& other);
 };

@@ -1,6 +1,7 @@
 #include "shard/model_switch.h"
 
 #include "base/text.h"
+#include "graph/lineage.h"
 #include "graph/losses.h"
 #include "shard/transaction.h"
 
@@ -17,18 +18,44 @@ std::vector<std::string> space_names(const ShardState& state) {
   return names;
 }
 
+std::vector<std::string> name_losses(const ShardState& state, const Model& next) {
+  std::vector<std::string> losses;
+  for (const auto& [name, space] : state.spaces) {
+    for (const std::string& reason : find_losses(space.graph->store(), next).reasons)
+      losses.push_back(fmt::format("in the space {}, {}", quote(name), reason));
+  }
+  return losses;
+}
+
 }  // namespace
 
-Status check_fit(const ShardState& state, const Model& next) {
-  std::string lost;
-  size_t count = 0;
-  for (const auto& [name, space] : state.spaces) {
-    for (const std::string& reason : find_losses(space.graph->store(), next).reasons) {
-      if (++count <= kMostLossesNamed)
-        lost += fmt::format("in the space {}, {}; ", quote(name), reason);
+ModelPreview preview_switch(const ShardState& state, const Model& next) {
+  ModelPreview preview{.losses = name_losses(state, next)};
+  const Lineage origins(next, *state.model.model);
+  for (size_t number = 0; number < next.types.size(); ++number) {
+    const auto type = static_cast<TypeId>(number);
+    size_t nodes = 0;
+    if (const std::optional<TypeId> was = origins.type(type)) {
+      for (const auto& [name, space] : state.spaces) nodes += space.graph->store().table(*was).live;
+    }
+    const std::vector<Field>& fields = next.types[type].fields;
+    for (size_t field = 0; field < fields.size(); ++field) {
+      if (fields[field].entered()) continue;
+      const bool kept = fields[field].formula
+                            ? origins.keeps_formula(type, static_cast<FieldId>(field))
+                            : origins.keeps_agent(type);
+      if (!kept) preview.recomputed.push_back({next.types[type].name, fields[field].name, nodes});
     }
   }
+  return preview;
+}
+
+Status check_fit(const ShardState& state, const Model& next) {
+  const std::vector<std::string> losses = name_losses(state, next);
+  const size_t count = losses.size();
   if (count == 0) return {};
+  std::string lost;
+  for (size_t i = 0; i < std::min(count, kMostLossesNamed); ++i) lost += losses[i] + "; ";
   return fail(
       ErrorKind::kConflict,
       "this model would lose data: {}{}to drop it, use `freshet model FILE --force` or ?force=true",
@@ -37,6 +64,8 @@ Status check_fit(const ShardState& state, const Model& next) {
 
 Result<Switched> switch_model(Desk& desk, const NumberedModel& next, bool binding, Time now) {
   Switched switched{desk.state.model.model};
+  // What is running was given the old model.
+  desk.roster = Roster(desk.state.agenda.work());
   for (const std::string& name : space_names(desk.state)) {
     const Losses losses = find_losses(desk.state.spaces.at(name).graph->store(), *next.model);
     if (losses.empty()) continue;

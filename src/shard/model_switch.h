@@ -18,4 +18,6 @@ struct Switched {
 // only for a model that is not yet `binding`.
 Result<Switched> switch_model(Desk& desk, const NumberedModel& next, bool binding, Time now);
 
+ModelPreview preview_switch(const ShardState& state, const Model& next);
+
 }  // namespace freshet

@@ -1,5 +1,8 @@
 #include "shard/shard.h"
 
+#include "shard/agent_views.h"
+#include "shard/handout.h"
+
 namespace freshet {
 namespace {
 
@@ -22,6 +25,9 @@ Shard::~Shard() {
   discard(stopping);
   followers_.fail_all(stopping);
   for (const WaitingWrite& waiting : waiting_writes_) waiting.reply(stopping);
+  for (const auto& [agent, pollers] : pollers_) {
+    for (const auto& [deadline, reply] : pollers) reply(stopping);
+  }
 }
 
 Error Shard::not_loaded() { return {ErrorKind::kUnavailable, "the shard is reading its journal"}; }
@@ -36,12 +42,15 @@ Result<Time> Shard::end_round(Time now) {
   Time due = Time::max();
   if (tenure_ && !ready() && !catch_up(now).ok()) due = now + std::chrono::seconds(1);
   due = std::min(due, retry_waiting_writes(now));
+  // Before the round's frame is written, since it may run edits.
+  if (takes_changes()) line_up_operations(tenure_->desk(), now);
   if (tenure_) {
     if (const Status status = tenure_->end_round(now, journal.durable); !status.ok())
       discard(status.error());
   }
   ++context_.pace.round;
   context_.pace.round_evaluations = 0;
+  due = std::min(due, serve_agents(now));
   if (!tenure_) return now + std::chrono::milliseconds(10);
 
   release_settled(now);
@@ -80,7 +89,7 @@ void Shard::discard(const Error& cause) {
 }
 
 void Shard::receive(const Parcel& parcel, Time now) {
-  if (tenure_) tenure_->receive(parcel, ready() && !paused_, now);
+  if (tenure_) tenure_->receive(parcel, takes_changes(), now);
 }
 
 void Shard::note_arrival(Time now) {
@@ -126,7 +135,16 @@ Stats Shard::stats(Time now) const {
   stats.events_merged = context_.counts.merged;
   stats.load = context_.pace.load();
   if (tenure_) add_gauges(tenure_->desk(), now, stats);
+  if (tenure_) stats.agents = view_agents(tenure_->desk(), now);
   return stats;
+}
+
+void Shard::hot_nodes(Time now, Reply<std::vector<HotNode>> reply) {
+  serve(std::move(reply), [&] { return view_hot_nodes(tenure_->desk(), now); });
+}
+
+void Shard::preview_model(const Model& next, Reply<ModelPreview> reply) {
+  serve(std::move(reply), [&] { return preview_switch(tenure_->state(), next); });
 }
 
 void Shard::prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply) {

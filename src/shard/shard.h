@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "graph/read.h"
+#include "shard/agent_messages.h"
 #include "shard/awaiting.h"
 #include "shard/followers.h"
 #include "shard/outbox.h"
@@ -57,6 +58,22 @@ class Shard {
   void loops(Reply<std::vector<LoopView>> reply);
   Stats stats(Time now) const;
 
+  void hot_nodes(Time now, Reply<std::vector<HotNode>> reply);
+
+  // After end_round. Each job's outcome must come back.
+  std::vector<ScriptJob> take_scripts() { return std::exchange(scripts_, {}); }
+  void finish_script(ScriptOutcome outcome, Time now);
+  void lease(const LeaseRequest& request, Time now, Reply<std::vector<LeasedOperation>> reply);
+  // Says whether the agent has operations ready: when it has, or at the deadline.
+  void await_operations(const std::string& agent, Time deadline, Reply<bool> reply);
+  void report(const std::string& agent, std::span<const AgentReport> reports, Time now,
+              Reply<std::vector<ReportAnswer>> reply);
+  void agents(Time now, Reply<std::vector<AgentStats>> reply);
+  void failures(const FailureQuery& query, Reply<std::vector<FailureView>> reply);
+  void resolve(const FailureRequest& request, Time now, Reply<TraceView> reply);
+  void trace_work(TraceName trace, Reply<TraceWork> reply);
+
+  void preview_model(const Model& next, Reply<ModelPreview> reply);
   // Checks that the data fits, unless forced, and holds back writes and mail until the end. Like
   // any answer this one waits for the disk, or a crash could bring back data that does not fit.
   void prepare_model(const Model& next, bool force, Reply<ModelAnswer> reply);
@@ -87,10 +104,14 @@ class Shard {
   void complete(const std::string& space, Time now, ListAnswer& answer) const;
   void complete(const std::string& /*space*/, Time /*now*/, auto& /*answer*/) const {}
 
+  bool takes_changes() const { return ready() && !paused_; }
   static Error not_loaded();
   Status load(const JournalState& journal, Time now);
   void discard(const Error& cause);
   Result<std::vector<TraceId>> catch_up(Time now);
+
+  // In shard_agents.cc. Gives the time at which it is next due.
+  Time serve_agents(Time now);
 
   // In shard_writes.cc.
   void try_write(WaitingWrite waiting, Time now);
@@ -111,6 +132,8 @@ class Shard {
   Followers followers_;
   std::list<WaitingWrite> waiting_writes_;
   std::vector<Parcel> parcels_;
+  std::vector<ScriptJob> scripts_;
+  std::map<std::string, std::multimap<Time, Reply<bool>>> pollers_;  // by agent and deadline
 
   NumberedModel target_;
   size_t switch_bytes_ = 0;  // the room that the last try to reach it lacked

@@ -3,6 +3,12 @@
 #include "shard/dispatch.h"
 
 namespace freshet {
+namespace {
+
+// Operations that have started no others for this long are no runaway.
+constexpr Duration kFamilyRest = std::chrono::minutes(5);
+
+}  // namespace
 
 Tenure::Tenure(ShardContext& shard, Epoch epoch, Recovered recovered, const ShardOptions& options,
                Time now)
@@ -96,6 +102,8 @@ void Tenure::tidy(Time now) {
   if (now < tidy_at_) return;
   tidy_at_ = now + std::chrono::seconds(1);
   state.agenda.tidy(now);
+  std::erase_if(desk_.families,
+                [&](const auto& family) { return family.second.last_grown + kFamilyRest <= now; });
   std::erase_if(desk_.hot_until, [&](const auto& node) { return node.second <= now; });
 }
 

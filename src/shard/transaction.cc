@@ -36,6 +36,7 @@ Transaction::Transaction(Desk& desk, std::string space, Time now, Cause cause, C
       gate_(graph(), work_, desk.shard.pace, chain_, cause, now),
       trails_(graph(), name_),
       letters_(graph(), name_, chain_, trails_),
+      operations_(*this, desk, work_),
       mark_(desk.frame.mark()),
       last_version_(desk.state.last_version),
       loop_evaluations_before_(desk.shard.counts.loop_evaluations) {
@@ -73,6 +74,37 @@ void Transaction::admit(std::string_view id) {
   }
 }
 
+void Transaction::admit_client(std::string_view id) {
+  admit(id);
+  if (work_.hold_on(id, now_) != nullptr) held_.emplace(id);
+  operations_.rouse(id);
+}
+
+void Transaction::answer(ShardId from, const Letter& letter) {
+  news_.received_from = from;
+  news_.waiter = {from, letter.trace};
+}
+
+void Transaction::lead_to(const std::string& id, bool fresh) {
+  for (Trail& trail : std::exchange(chain_.trails, {})) {
+    if (trail.size() > lead_.size()) lead_ = std::move(trail);
+  }
+  if (fresh || !lead_.empty()) led_to_ = id;
+}
+
+void Transaction::follow_trails(const Changes& changes) {
+  if (const std::optional<NodeRef> node = led_to_ ? graph().store().find(*led_to_) : std::nullopt) {
+    for (const Field& field : graph().model().types[node->type].fields) {
+      if (!field.formula)
+        chain_.trails.emplace_back(lead_).push_back(
+            {name_, graph().store().info(*node).id, field.name});
+    }
+    trail_from(*node, false);
+  }
+  if (trail_start_)
+    trails_.follow(changes, trail_start_->first, chain_.trails, trail_start_->second);
+}
+
 const Changes& Transaction::seal(const std::vector<uint64_t>& creatable) {
   static const Changes no_changes;
   MemoryWatch& memory = gate_.memory();
@@ -87,13 +119,14 @@ const Changes& Transaction::seal(const std::vector<uint64_t>& creatable) {
   for (const StaleLinks::Change& change : changes.stale) {
     desk_.frame.stale({change.key, change.entry, change.flipped ? ++last_version_ : 0});
   }
-  if (trail_start_)
-    trails_.follow(changes, trail_start_->first, chain_.trails, trail_start_->second);
+  changes_ = &changes;
+  follow_trails(changes);
   note_served(changes);
   note_delayed(changes);
   note_loops(changes);
   if (graph().store().has_mirrors() || !changes.severed.empty())
     letters_.tell_of(changes, creatable);
+  operations_.seal(changes);
   return changes;
 }
 
@@ -143,32 +176,40 @@ Event Transaction::event_for(NodeRef node, std::span<const Changes::Delayed> cel
   std::optional<std::vector<LoopMember>> cycle;
   for (const auto& [cell, hops] : cells) {
     event.chain.distance = std::max(event.chain.distance, chain_.distance + hops);
-    Trail trail = trail_start_ ? trails_.to(cell) : Trail();
+    Trail trail = trail_to(cell);
     if (!cycle) cycle = closed_cycle(trail);
     if (!trail.empty()) event.chain.trails.push_back(std::move(trail));
   }
 
-  Stats& stats = desk_.shard.stats;
-  if (const auto found = work_.events.find(id);
-      found != work_.events.end() && !served_.contains(id)) {
+  const auto found = work_.events.find(id);
+  const bool merges = found != work_.events.end() && !served_.contains(id);
+  count_delay(id, delay, merges);
+  if (merges) {
     const Event& earlier = found->second;
-    ++desk_.shard.counts.merged;
     // A node next to an edit does not sit out the lag of some far change.
     const bool sooner = delay.near && !earlier.loop && event.due < earlier.due;
     event = {earlier.since, sooner ? event.due : earlier.due,
              earlier.chain.distance > event.chain.distance ? earlier.chain : event.chain,
              earlier.loop};
-  } else if (delay.lag != Duration()) {
-    ++stats.events_delayed;
-    stats.lag_microseconds += delay.lag.count();
   }
-  if (delay.hot) desk_.hot_until[hash_of_node(name_, id)] = now_ + settings.hot_window + delay.lag;
   if (cycle && !event.loop) {
     event.loop = report_loop(*std::move(cycle), chain_.lifts, now_, settings.loop_block);
     event.due = event.loop->blocked_until;
     announce(*event.loop, false);
   }
   return event;
+}
+
+void Transaction::count_delay(const std::string& id, const WaveGate::Delay& delay, bool merged) {
+  Stats& stats = desk_.shard.stats;
+  if (merged) {
+    ++desk_.shard.counts.merged;
+  } else if (delay.lag != Duration()) {
+    ++stats.events_delayed;
+    stats.lag_microseconds += delay.lag.count();
+  }
+  if (delay.hot)
+    desk_.hot_until[{name_, id}] = now_ + desk_.shard.pace.settings.hot_window + delay.lag;
 }
 
 void Transaction::note_loops(const Changes& changes) {
@@ -233,6 +274,7 @@ Status Transaction::commit_unchecked() {
 
 void Transaction::adopt() {
   committed_ = true;
+  if (!news_.operations.empty()) operations_.adopt(*changes_);
   graph().commit();
   ShardState& state = desk_.state;
   if (last_version_ != state.last_version) state.last_version = space_.last_change = last_version_;

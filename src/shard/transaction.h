@@ -3,7 +3,7 @@
 #include <set>
 
 #include "scheduler/letters.h"
-#include "shard/desk.h"
+#include "shard/operation_writer.h"
 
 namespace freshet {
 
@@ -20,15 +20,36 @@ class Transaction {
   ~Transaction();
 
   TraceId trace() const { return trace_; }
+  const std::string& space() const { return name_; }
+  Time now() const { return now_; }
+  const Chain& chain() const { return chain_; }
   Graph& graph() const { return *space_.graph; }
   WaveGate& gate() { return gate_; }
   WorkNews& news() { return news_; }
   LetterWriter& letters() { return letters_; }
+  OperationWriter& operations() { return operations_; }
+
+  // It takes the next mail from that shard, whose sender waits for it.
+  void answer(ShardId from, const Letter& letter);
 
   // The wave takes up the node's event, if it has one, and nothing delays the node.
   void admit(std::string_view id);
+  // The same for a node that a client acts on, with its agent. If it is held, the client holds it.
+  void admit_client(std::string_view id);
+  bool is_holder(std::string_view id) const { return held_.contains(id); }
+
   // Where the chain's trails stand. With `fresh`, new ones start there too.
   void trail_from(NodeRef node, bool fresh) { trail_start_ = {node, fresh}; }
+  // The same where an agent's work edits the node: the chain's trail leads on to what changes.
+  void lead_to(const std::string& id, bool fresh = false);
+  bool has_trails() const { return led_to_ || trail_start_; }
+  const Trail& lead() const { return lead_; }
+  // After the wave.
+  Trail trail_to(CellRef cell) const { return trail_start_ ? trails_.to(cell) : Trail(); }
+
+  void announce(const LoopReport& loop, bool ended);
+  // Of an event for the node, which may have `merged` into one that it had.
+  void count_delay(const std::string& id, const WaveGate::Delay& delay, bool merged);
 
   // Runs the wave, and puts the changes in the frame. `creatable` is for LetterWriter::tell_of.
   // If memory runs out, there are no changes, and either commit fails with kBusy.
@@ -43,7 +64,7 @@ class Transaction {
   void note_delayed(const Changes& changes);
   void note_loops(const Changes& changes);
   Event event_for(NodeRef node, std::span<const Changes::Delayed> cells);
-  void announce(const LoopReport& loop, bool ended);
+  void follow_trails(const Changes& changes);
   void write_news();
   void adopt();
 
@@ -57,12 +78,17 @@ class Transaction {
   WaveGate gate_;
   Trails trails_;
   LetterWriter letters_;
+  OperationWriter operations_;
   FrameWriter::Mark mark_;
   Version last_version_;
   uint64_t loop_evaluations_before_;
 
   std::set<std::string, std::less<>> served_;
   std::optional<std::pair<NodeRef, bool>> trail_start_;
+  std::optional<std::string> led_to_;
+  Trail lead_;
+  std::set<std::string, std::less<>> held_;
+  const Changes* changes_ = nullptr;
   WorkNews news_;
   bool committed_ = false;
 };

@@ -1,8 +1,30 @@
 #include "shard/views.h"
 
+#include <algorithm>
+
 #include "shard/trace_view.h"
 
 namespace freshet {
+namespace {
+
+void add_agents_flags(const SpaceWork& work, const Type& type, NodeView& node) {
+  if (const auto found = work.operations.find(node.id); found != work.operations.end()) {
+    for (const Operation& event : found->second.event) node.blocked = node.blocked || event.loop;
+  }
+  const auto failures = work.failures.find(node.id);
+  if (failures == work.failures.end() || !type.agent) return;
+  if (const FailedOperation* event = failures->second.event()) {
+    for (FieldError& error : node.errors) {
+      if (type.fields[error.field].by_agent) error.message = event->error;
+    }
+  }
+  if (!failures->second.shown) return;
+  const FailedOperation& last = failures->second.kept.back();
+  node.failed_on = last.name.empty() ? "event" : last.name;
+  node.failure = last.error;
+}
+
+}  // namespace
 
 TraceView view_trace(const Desk& desk, TraceId trace) {
   const Work& work = desk.state.agenda.work();
@@ -31,6 +53,10 @@ std::vector<LoopView> view_loops(const Desk& desk) {
     for (const auto& [id, event] : space.events) {
       if (event.loop) views.push_back(view_loop(*event.loop));
     }
+    for (const auto& [id, node] : space.operations) {
+      if (!node.event.empty() && node.event.front().loop)
+        views.push_back(view_loop(*node.event.front().loop));
+    }
   }
   return views;
 }
@@ -49,6 +75,20 @@ std::vector<SpaceView> view_spaces(const Desk& desk) {
   return views;
 }
 
+std::vector<HotNode> view_hot_nodes(const Desk& desk, Time now) {
+  std::vector<HotNode> nodes;
+  for (const auto& [place, until] : desk.hot_until) {
+    const auto space = desk.state.spaces.find(place.first);
+    if (until <= now || space == desk.state.spaces.end()) continue;
+    const Store& store = space->second.graph->store();
+    if (const std::optional<NodeRef> node = store.find(place.second))
+      nodes.push_back({place.first, place.second, store.info(*node).activity.events});
+  }
+  std::ranges::stable_sort(nodes, std::greater(), &HotNode::events);
+  nodes.resize(std::min(nodes.size(), kMostHotNodesListed));
+  return nodes;
+}
+
 void add_flags(const Desk& desk, const std::string& space, Time now, std::span<NodeView> nodes) {
   if (nodes.empty()) return;
   const SpaceWork& work = desk.state.agenda.space(space);
@@ -57,6 +97,7 @@ void add_flags(const Desk& desk, const std::string& space, Time now, std::span<N
     const auto event = work.events.find(node.id);
     node.blocked = node.blocked || (event != work.events.end() && event->second.loop);
     node.held = work.hold_on(node.id, now) != nullptr;
+    add_agents_flags(work, store.model().types[node.type], node);
     const std::optional<NodeRef> found = store.find(node.id);
     node.hot = found && is_hot(store.info(*found), desk.shard.pace.settings, now);
   }
@@ -73,6 +114,8 @@ void add_gauges(const Desk& desk, Time now, Stats& stats) {
       stats.loops += event.loop ? 1 : 0;
       stats.oldest_pending = std::max(stats.oldest_pending, now - event.since);
     }
+    for (const auto& [id, node] : space.operations)
+      stats.loops += !node.event.empty() && node.event.front().loop ? 1 : 0;
     for (const auto& [id, hold] : space.holds) stats.holds += hold.until > now ? 1 : 0;
   }
   for (const auto& [node, until] : desk.hot_until) stats.hot_nodes += until > now ? 1 : 0;

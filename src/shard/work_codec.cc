@@ -16,28 +16,64 @@ void parts(auto& io, Is<TraceName> auto& x) { io(x.shard, x.trace); }
 void parts(auto& io, Is<LoopMember> auto& x) { io(x.space, x.id, x.field); }
 void parts(auto& io, Is<LoopReport> auto& x) { io(x.cycle, x.lifts, x.blocked_until); }
 void parts(auto& io, Is<Chain> auto& x) {
-  io(x.origin, x.distance, x.awaited, x.anchor, x.since_anchor, x.patience, x.laps, x.lifts, x.trails);
+  io(x.origin, x.distance, x.awaited, x.anchor, x.since_anchor, x.patience, x.laps, x.lifts, x.trails, x.generation, x.family);
 }
 void parts(auto& io, Is<ValuesNote> auto& x) { io(x.type, x.id, x.version, x.values); }
 void parts(auto& io, Is<LinkNote> auto& x) { io(x.from, x.link, x.to, x.fields, x.create_missing); }
 void parts(auto& io, Is<UnlinkNote> auto& x) { io(x.from, x.link, x.to); }
 void parts(auto& io, Is<DropNote> auto& x) { io(x.link, x.failure); }
+void parts(auto& io, Is<StepRef> auto& x) { io(x.space, x.plan, x.step, x.after, x.toward); }
+void parts(auto& io, Is<OrderNote> auto& x) { io(x.step, x.node, x.action); }
+void parts(auto& io, Is<ReportNote> auto& x) { io(x.plan, x.step, x.failure); }
 void parts(auto& io, Is<Letter> auto& x) {
   io(x.from_space, x.to_space, x.note, x.chain, x.model, x.trace);
 }
-void parts(auto& io, Is<Notice> auto& x) { io(x.trace, x.loop); }
+void parts(auto& io, Is<Notice> auto& x) { io(x.trace, x.loop, x.failure); }
 void parts(auto& io, Is<Event> auto& x) { io(x.since, x.due, x.chain, x.loop, x.waiters); }
 void parts(auto& io, Is<Loop> auto& x) { io(x.report, x.disturbed, x.waiters); }
 void parts(auto& io, Is<Hold> auto& x) { io(x.token, x.until); }
 void parts(auto& io, Is<VersionName> auto& x) { io(x.name, x.input_version); }
-void parts(auto& io, Is<SpaceWork> auto& x) { io(x.events, x.loops, x.holds, x.names); }
-void parts(auto& io, Is<OpenTrace> auto& x) { io(x.waits, x.waiters, x.loop, x.batch_began); }
+void parts(auto& io, Is<Plan::Step> auto& x) {
+  io(x.space, x.node, x.verb, x.action, x.after, x.toward, x.state);
+}
+void parts(auto& io, Is<Plan::Checkpoint> auto& x) { io(x.name, x.left, x.failed, x.next); }
+void parts(auto& io, Is<Plan> auto& x) {
+  io(x.node, x.chain, x.parents, x.steps, x.checkpoints, x.unfinished, x.failure);
+}
+void parts(auto& io, Is<Operation> auto& x) {
+  io(x.id, x.kind, x.name, x.payload, x.since, x.due, x.chain, x.loop, x.holder, x.attempts,
+     x.steps, x.waiters);
+}
+void parts(auto& io, Is<NodeOperations> auto& x) { io(x.type, x.event, x.actions, x.edits); }
+void parts(auto& io, Is<FailedOperation> auto& x) {
+  io(x.id, x.agent, x.name, x.payload, x.error, x.attempts, x.time);
+}
+void parts(auto& io, Is<NodeFailures> auto& x) { io(x.kept, x.shown); }
+void parts(auto& io, Is<SpaceWork> auto& x) {
+  io(x.events, x.loops, x.holds, x.names, x.operations, x.failures, x.plans);
+}
+void parts(auto& io, Is<OpenTrace> auto& x) {
+  io(x.waits, x.waiters, x.loop, x.batch_began, x.failure);
+}
 void parts(auto& io, Is<Peer> auto& x) { io(x.received, x.acknowledged, x.unacknowledged); }
-void parts(auto& io, Is<Work> auto& x) { io(x.spaces, x.open, x.failures, x.peers); }
+void parts(auto& io, Is<Work> auto& x) {
+  io(x.spaces, x.open, x.failures, x.peers, x.last_operation);
+}
+void parts(auto& io, Is<OperationNews::Ended> auto& x) {
+  io(x.node, x.kind, x.id, x.succeeded, x.next_id, x.covered);
+}
+void parts(auto& io, Is<OperationNews::Queued> auto& x) { io(x.node, x.type, x.operation); }
+void parts(auto& io, Is<OperationNews::Postponed> auto& x) {
+  io(x.node, x.kind, x.id, x.due, x.attempts);
+}
+void parts(auto& io, Is<OperationNews::Progress> auto& x) { io(x.plan, x.changes, x.failure); }
+void parts(auto& io, Is<OperationNews> auto& x) {
+  io(x.ended, x.queued, x.postponed, x.dismissed, x.failed, x.plans, x.progress);
+}
 void parts(auto& io, Is<WorkNews::Began> auto& x) { io(x.id, x.report, x.same_as); }
 void parts(auto& io, Is<WorkNews> auto& x) {
   io(x.received_from, x.notice, x.waiter, x.of_batch, x.served, x.delayed, x.ended, x.began,
-     x.disturbed, x.sent, x.holds, x.names, x.failures);
+     x.disturbed, x.sent, x.holds, x.names, x.operations, x.failure);
 }
 // clang-format on
 
@@ -78,8 +114,8 @@ class Packer {
   }
   template <typename T>
   void put(const T& item) {
-    if constexpr (std::unsigned_integral<T>) {
-      put_varint(out_, item);
+    if constexpr (std::unsigned_integral<T> || std::is_enum_v<T>) {
+      put_varint(out_, static_cast<uint64_t>(item));
     } else if constexpr (requires { item.begin(); }) {
       put(item.size());
       for (const auto& element : item) put(element);
@@ -132,7 +168,7 @@ class Unpacker {
   }
   template <typename T>
   void read(T& item) {
-    if constexpr (std::unsigned_integral<T>) {
+    if constexpr (std::unsigned_integral<T> || std::is_enum_v<T>) {
       item = static_cast<T>(in_.varint());
     } else if constexpr (requires { item.emplace_back(); }) {
       for (size_t left = in_.count(); left > 0; --left) read(item.emplace_back());

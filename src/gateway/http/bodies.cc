@@ -1,56 +1,18 @@
 #include "gateway/http/bodies.h"
 
-#include <charconv>
-
 #include "base/json_place.h"
-#include "gateway/http/message.h"
+#include "gateway/http/json_body.h"
+#include "gateway/http/seconds.h"
 #include "model/action_reader.h"
 
 namespace freshet {
 namespace {
-
-constexpr double kLongestWaitSeconds = 3600;
-
-// Small bodies share a parser and its buffers. A large one's memory is given back.
-template <typename T>
-Result<T> read_body(std::string_view body, Result<T> (*read)(const JsonPlace&)) {
-  thread_local JsonParser shared;
-  std::optional<JsonParser> own;
-  JsonParser& parser = body.size() <= Caller::kLightBytes ? shared : own.emplace();
-  if (body.empty()) return fail(ErrorKind::kMalformed, "the body is empty; it should be JSON");
-  FRESHET_ASSIGN(const Json* root, parser.parse(body));
-  return read(JsonPlace(*root));
-}
-
-Status check_list(const JsonPlace& list, size_t most) {
-  if (list->form != Json::Form::kArray) return list.expected("a list");
-  if (list->items.size() <= most) return {};
-  return fail(ErrorKind::kTooLarge, "{}: there are {}; the limit is {}", list.path(),
-              list->items.size(), most);
-}
 
 Result<std::string> read_retry_key(const JsonPlace& place) {
   FRESHET_ASSIGN(const std::string_view key, place.text());
   if (key.size() <= kMaxKeyBytes) return std::string(key);
   return fail(ErrorKind::kTooLarge, "key: it has {} bytes; the limit is {}", key.size(),
               kMaxKeyBytes);
-}
-
-// Unset for anything but a number that a double can hold.
-std::optional<double> number_of(const Json& json) {
-  if (json.form != Json::Form::kNumber) return std::nullopt;
-  double number = 0;
-  const auto read = std::from_chars(json.text.data(), json.text.data() + json.text.size(), number);
-  return read.ec == std::errc() ? std::optional(number) : std::nullopt;
-}
-
-Result<Duration> read_seconds(const JsonPlace& place, bool may_be_zero) {
-  const double seconds = number_of(*place).value_or(-1);
-  if (seconds < 0 || (seconds == 0 && !may_be_zero) || seconds > kLongestWaitSeconds) {
-    return place.expected(fmt::format("seconds, {} 0 and at most {}",
-                                      may_be_zero ? "at least" : "above", kLongestWaitSeconds));
-  }
-  return std::chrono::ceil<Duration>(std::chrono::duration<double>(seconds));
 }
 
 Status read_waiting(const JsonPlace& body, const Json* wait, const Json* timeout, Write& write) {

@@ -33,6 +33,11 @@ class ConnectionCaller final : public Caller {
     }
   }
 
+  bool is_waiting() override {
+    const auto connection = connection_.lock();
+    return connection && connection->is_waiting();
+  }
+
  private:
   std::weak_ptr<HttpConnection> connection_;
   std::shared_ptr<ServerThreads> threads_;
@@ -116,6 +121,13 @@ void HttpConnection::respond(HttpResponse response) {
   }
   set_deadline(commons_.limits.stall);
   write();
+}
+
+bool HttpConnection::is_waiting() {
+  if (stopping_ || phase_ != Phase::kWaiting) return false;
+  char byte = 0;
+  const ssize_t size = ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT);
+  return size > 0 || (size < 0 && errno == EAGAIN);
 }
 
 void HttpConnection::frame_piece() {

@@ -46,6 +46,8 @@ class HttpConnection : public std::enable_shared_from_this<HttpConnection> {
   // Sends what the request, or the last piece's `more`, was waiting for.
   void respond(HttpResponse response);
 
+  bool is_waiting();
+
   void check_deadline(Instant now);
   // Closes once any answer that is due has been sent.
   void stop();

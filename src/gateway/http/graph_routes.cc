@@ -38,6 +38,16 @@ Status put_model(RouteCall& call) {
   return {};
 }
 
+Status post_model_preview(RouteCall& call) {
+  call.router.preview_model(std::move(call.request.body), reply_as_json<ModelPreview>(call));
+  return {};
+}
+
+Status get_hot_nodes(RouteCall& call) {
+  call.router.hot_nodes(reply_as_json<std::vector<HotNode>>(call));
+  return {};
+}
+
 Status get_settings(RouteCall& call) {
   call.router.settings(reply_as_json<Settings>(call));
   return {};
@@ -134,7 +144,7 @@ std::span<const Route> graph_routes() {
       {"GET", "/v1/spaces/{space}/nodes/{id}", {"links", "link_limit"}, get_node},
       {"GET",
        "/v1/spaces/{space}/nodes",
-       {"type", "where", "order", "limit", "after", "links", "link_limit"},
+       {"type", "where", "search", "order", "limit", "after", "links", "link_limit"},
        get_nodes},
       {"GET", "/v1/spaces/{space}/nodes/{id}/links/{link}", {"after", "limit"}, get_links},
       {"GET", "/v1/spaces/{space}/nodes/{id}/why/{field}", {"depth", "width"}, get_why},
@@ -147,6 +157,8 @@ std::span<const Route> graph_routes() {
       {"GET", "/v1/loops", {}, get_loops},
       {"GET", "/v1/model", {}, get_model},
       {"PUT", "/v1/model", {"force"}, put_model},
+      {"POST", "/v1/model/preview", {}, post_model_preview},
+      {"GET", "/v1/hot", {}, get_hot_nodes},
       {"GET", "/v1/settings", {}, get_settings},
       {"PATCH", "/v1/settings", {}, patch_settings},
       {"GET", "/v1/health", {}, get_health},

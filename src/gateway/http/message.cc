@@ -3,8 +3,6 @@
 #include "base/json_writer.h"
 
 namespace freshet {
-namespace {
-
 int status_of(ErrorKind kind) {
   switch (kind) {
     case ErrorKind::kMalformed: return 400;
@@ -21,8 +19,6 @@ int status_of(ErrorKind kind) {
   }
   FRESHET_UNREACHABLE();
 }
-
-}  // namespace
 
 std::string_view reason_phrase(int status) {
   switch (status) {

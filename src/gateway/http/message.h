@@ -52,7 +52,13 @@ class Caller {
 
   // Once for each request, and once for each call of `more`.
   virtual void respond(HttpResponse response) = 0;
+
+  // False once the client has hung up, or the server is stopping. Only for work that `run` was
+  // given with no bytes.
+  virtual bool is_waiting() = 0;
 };
+
+int status_of(ErrorKind kind);
 
 // "Not Found" for 404.
 std::string_view reason_phrase(int status);

@@ -22,7 +22,8 @@ constexpr StatsMetric kStatsMetrics[] = {
     {&Stats::batches, "freshet_batches_total", "Batches applied."},
     {&Stats::batches_refused, "freshet_batches_refused_total", "Batches that a shard refused."},
     {&Stats::actions, "freshet_actions_total", "Actions applied."},
-    {&Stats::evaluations, "freshet_evaluations_total", "Formula fields computed."},
+    {&Stats::evaluations, "freshet_evaluations_total",
+     "Formula fields computed, and agents' runs."},
     {&Stats::events_merged, "freshet_events_merged_total", "Events merged into a pending one."},
     {&Stats::frames, "freshet_frames_total", "Frames written to the journal."},
     {&Stats::journal_bytes, "freshet_journal_bytes_total", "Bytes written to the journal."},
@@ -30,6 +31,8 @@ constexpr StatsMetric kStatsMetrics[] = {
     {&Stats::events_delayed, "freshet_events_delayed_total", "Events given a lag."},
     {&Stats::blocks, "freshet_blocks_total", "Times that a loop was blocked."},
     {&Stats::mail, "freshet_mail_total", "Messages received from other spaces."},
+    {&Stats::agent_runs, "freshet_agent_runs_total", "Results of agents applied."},
+    {&Stats::agent_failures, "freshet_agent_failures_total", "Operations that failed for good."},
     {&Stats::nodes, "freshet_nodes", "Nodes in all spaces."},
     {&Stats::links, "freshet_links", "Links in all spaces."},
     {&Stats::loops, "freshet_loops", "Loops that are blocked now."},
@@ -41,7 +44,8 @@ constexpr StatsMetric kStatsMetrics[] = {
 };
 // Those that are not plain counts: the lag, the oldest event, the load, and the histogram.
 constexpr size_t kOtherStats = 3 + Stats::kSettleBounds.size() + 1;
-static_assert((std::size(kStatsMetrics) + kOtherStats) * sizeof(uint64_t) == sizeof(Stats),
+static_assert((std::size(kStatsMetrics) + kOtherStats) * sizeof(uint64_t) + sizeof(Stats::agents) ==
+                  sizeof(Stats),
               "each member of Stats needs a metric, and a place in Stats::operator+=");
 
 double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }
@@ -73,6 +77,20 @@ MetricFamily settle_histogram(const Stats& stats) {
   return family;
 }
 
+void add_agent_metrics(const Stats& stats, std::vector<MetricFamily>& families) {
+  const auto add = [&](const char* name, const char* help, auto value_of) {
+    MetricFamily& family = families.emplace_back(metric_family(name, help));
+    for (const AgentStats& agent : stats.agents)
+      add_sample(family, std::invoke(value_of, agent)).label = {{"agent", agent.name}};
+  };
+  add("freshet_agent_backlog", "Operations that wait for the agent, or that it is running.",
+      &AgentStats::backlog);
+  add("freshet_agent_running", "Operations that the agent is running.", &AgentStats::running);
+  add("freshet_agent_failed", "Failed operations that are kept.", &AgentStats::failed);
+  add("freshet_agent_oldest_seconds", "Age of the oldest operation that is ready or running.",
+      [](const AgentStats& agent) { return in_seconds(agent.oldest); });
+}
+
 }  // namespace
 
 std::string render_metrics(const Stats& stats, const HttpStats& http) {
@@ -89,6 +107,7 @@ std::string render_metrics(const Stats& stats, const HttpStats& http) {
       in_seconds(stats.oldest_pending));
   add("freshet_load", "Load of the busiest shard, from 0 to 1.", stats.load);
   families.push_back(settle_histogram(stats));
+  add_agent_metrics(stats, families);
   add("process_resident_memory_bytes", "Resident memory of the server.", resident_bytes());
   add("freshet_http_connections", "Open HTTP connections.", http.connections);
 

@@ -31,7 +31,12 @@ Result<ListQuery> list_query(const HttpTarget& target) {
   ListQuery query{.type = target.text("type"),
                   .where = target.text("where"),
                   .order = target.text("order"),
-                  .after = target.text("after")};
+                  .after = target.text("after"),
+                  .search = target.text("search")};
+  if (query.search.size() > kMaxKeyBytes) {
+    return fail(ErrorKind::kTooLarge, "search: it has {} bytes; the limit is {}",
+                query.search.size(), kMaxKeyBytes);
+  }
   FRESHET_TRY(target.read_number("limit", 1, kMaxPage, query.limit));
   FRESHET_TRY(read_link_options(target, query.links, query.link_limit));
   return query;

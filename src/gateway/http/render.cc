@@ -13,19 +13,8 @@ void render_space(JsonWriter& json, std::string_view named, std::string_view own
   json.key("space").string(named.empty() ? own : named);
 }
 
-void render_time(JsonWriter& json, Time time) {
-  append_json(json.value(), Kind::kDatetime, Datum::of_integer(time.time_since_epoch().count()));
-}
-
 void render_value(JsonWriter& json, const Value& value) {
   append_json(json.value(), value.kind(), value.datum());
-}
-
-void render_fields(JsonWriter& json, const std::vector<Field>& fields,
-                   const std::vector<Value>& values) {
-  json.key("fields").begin_object();
-  for (size_t i = 0; i < values.size(); ++i) render_value(json.key(fields[i].name), values[i]);
-  json.end_object();
 }
 
 void render_neighbours(JsonWriter& json, const Model& model, TypeId type, const LinkView& list,
@@ -35,7 +24,7 @@ void render_neighbours(JsonWriter& json, const Model& model, TypeId type, const 
   for (const NeighbourView& neighbour : list.neighbours) {
     render_space(json.begin_object().key("to").string(neighbour.id), neighbour.space, space);
     json.key("seen").integer(neighbour.seen).key("stale").boolean(neighbour.stale);
-    render_fields(json, relation.fields, neighbour.fields);
+    render_values(json.key("fields"), relation.fields, neighbour.fields);
     json.end_object();
   }
   json.end_array();
@@ -65,25 +54,6 @@ void render_links(JsonWriter& json, const Model& model, const NodeView& node,
   json.end_object();
 }
 
-void render_node(JsonWriter& json, const Model& model, const NodeView& node,
-                 std::string_view space) {
-  const Type& type = model.types[node.type];
-  json.begin_object().key("id").string(node.id).key("type").string(type.name);
-  json.key("version").integer(node.version).key("input_version").integer(node.input_version);
-  render_fields(json, type.fields, node.fields);
-  json.key("errors").begin_object();
-  for (const FieldError& error : node.errors) {
-    json.key(type.fields[error.field].name).string(error.message);
-  }
-  json.end_object().key("flags").begin_array();
-  if (node.hot) json.string("hot");
-  if (node.held) json.string("held");
-  if (node.blocked) json.string("blocked");
-  json.end_array();
-  render_links(json, model, node, space);
-  json.end_object();
-}
-
 void render_step(JsonWriter& json, const WhyStep& step) {
   json.begin_object().key("depth").integer(step.depth);
   json.key("id").string(step.id).key("field").string(step.field);
@@ -93,6 +63,7 @@ void render_step(JsonWriter& json, const WhyStep& step) {
   render_value(json.key("value"), step.value);
   if (is_error(step.value.state())) json.key("error").string(describe(step.value.state()));
   if (!step.formula.empty()) json.key("formula").string(step.formula);
+  if (!step.agent.empty()) json.key("agent").string(step.agent);
   if (step.blocked) json.key("blocked").boolean(true);
   if (step.repeated) json.key("repeated").boolean(true);
   if (step.omitted != 0) json.key("omitted").integer(step.omitted);
@@ -178,6 +149,76 @@ std::string_view event_name(const FeedEvent& event) {
 }
 
 }  // namespace
+
+void render_time(JsonWriter& json, Time time) {
+  append_json(json.value(), Kind::kDatetime, Datum::of_integer(time.time_since_epoch().count()));
+}
+
+void render_values(JsonWriter& json, const std::vector<Field>& fields,
+                   const std::vector<Value>& values) {
+  json.begin_object();
+  for (size_t i = 0; i < values.size(); ++i) render_value(json.key(fields[i].name), values[i]);
+  json.end_object();
+}
+
+void render_node_values(JsonWriter& json, const Model& model, const NodeView& node) {
+  const Type& type = model.types[node.type];
+  json.key("id").string(node.id).key("type").string(type.name);
+  json.key("version").integer(node.version).key("input_version").integer(node.input_version);
+  render_values(json.key("fields"), type.fields, node.fields);
+  json.key("errors").begin_object();
+  bool failure_shown = node.failed_on.empty();
+  for (const FieldError& error : node.errors) {
+    const std::string& name = type.fields[error.field].name;
+    json.key(name).string(error.message);
+    failure_shown = failure_shown || error.message == node.failure || name == node.failed_on;
+  }
+  if (!failure_shown) json.key(node.failed_on).string(node.failure);
+  json.end_object();
+}
+
+void render_node(JsonWriter& json, const Model& model, const NodeView& node,
+                 std::string_view space) {
+  render_node_values(json.begin_object(), model, node);
+  json.key("flags").begin_array();
+  if (node.hot) json.string("hot");
+  if (node.held) json.string("held");
+  if (node.blocked) json.string("blocked");
+  if (!node.failed_on.empty()) json.string("failed");
+  json.end_array();
+  render_links(json, model, node, space);
+  json.end_object();
+}
+
+void render(JsonWriter& json, const ModelPreview& preview) {
+  json.begin_object().key("recompute").begin_array();
+  for (const auto& [type, field, nodes] : preview.recomputed)
+    json.begin_object()
+        .key("type")
+        .string(type)
+        .key("field")
+        .string(field)
+        .key("nodes")
+        .integer(nodes)
+        .end_object();
+  json.end_array().key("losses").begin_array();
+  for (const std::string& loss : preview.losses) json.string(loss);
+  json.end_array().end_object();
+}
+
+void render(JsonWriter& json, const std::vector<HotNode>& nodes) {
+  json.begin_object().key("nodes").begin_array();
+  for (const auto& [space, id, events] : nodes)
+    json.begin_object()
+        .key("space")
+        .string(space)
+        .key("id")
+        .string(id)
+        .key("events")
+        .integer(events)
+        .end_object();
+  json.end_array().end_object();
+}
 
 void render(JsonWriter& json, const NodeAnswer& answer, std::string_view space) {
   render_node(json, *answer.model, answer.node, space);

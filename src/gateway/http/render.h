@@ -11,6 +11,16 @@
 
 namespace freshet {
 
+void render_time(JsonWriter& json, Time time);
+void render_values(JsonWriter& json, const std::vector<Field>& fields,
+                   const std::vector<Value>& values);
+// The members of a node's object, but for its flags and links.
+void render_node_values(JsonWriter& json, const Model& model, const NodeView& node);
+void render_node(JsonWriter& json, const Model& model, const NodeView& node,
+                 std::string_view space);
+
+void render(JsonWriter& json, const ModelPreview& preview);
+void render(JsonWriter& json, const std::vector<HotNode>& nodes);
 void render(JsonWriter& json, const NodeAnswer& answer, std::string_view space);
 void render(JsonWriter& json, const LinkAnswer& answer, std::string_view space);
 void render(JsonWriter& json, const ListAnswer& answer, std::string_view space);

@@ -63,6 +63,10 @@ class FakeRouter final : public Router {
   void trace(std::string /*trace*/, Reply<TraceView> reply) override { reply(refusal); }
   void spaces(Reply<std::vector<SpaceView>> reply) override { reply(refusal); }
   void loops(Reply<std::vector<LoopView>> reply) override { reply(refusal); }
+  void preview_model(std::string /*text*/, Reply<ModelPreview> reply) override { reply(refusal); }
+  void hot_nodes(Reply<std::vector<HotNode>> reply) override { reply(refusal); }
+  // Agents' routes are tested against the real server.
+  AgentRouter& agents() override { FRESHET_UNREACHABLE(); }
   void stats(Reply<Stats> reply) override { reply(counts); }
 
  private:

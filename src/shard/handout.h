@@ -1,0 +1,23 @@
+#pragma once
+
+#include "shard/agent_messages.h"
+#include "shard/desk.h"
+
+// Gives agents the operations that are ready. A node runs one at a time.
+
+namespace freshet {
+
+// Looks at the nodes that the roster has noticed: ends leases that have run out, runs the edits
+// whose holds have ended, and lines up what is ready.
+void line_up_operations(Desk& desk, Time now);
+
+std::vector<ScriptJob> hand_out_scripts(Desk& desk, Time now);
+// Whether the next call would give some.
+bool has_scripts_ready(const Desk& desk);
+
+std::vector<LeasedOperation> hand_out_leases(Desk& desk, const LeaseRequest& request, Time now);
+
+// Null if the model has no agent of that name.
+const Agent* find_agent(const Model& model, std::string_view name);
+
+}  // namespace freshet

@@ -81,15 +81,20 @@ Result<const Json*> send_batch(Client& client, const std::string& body, JsonPars
                   "the change is stored, but has not settled in {} minutes; {} tells when it has",
                   kLongestSettling.count(), route);
     }
-    if (first) print_warning("the change is stored; waiting for it to settle, which a hold delays");
+    if (first)
+      print_warning(
+          "the change is stored; waiting for it to settle, which needs its holds to end and its "
+          "agents to run");
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
     FRESHET_ASSIGN(reply, client.call({.target = route}, parser));
   }
-  if (member(*reply, "state").text == "failed") {
-    return fail(ErrorKind::kUnfit, "the change is stored, but a consequence of it failed: {}",
-                member(*reply, "error").text);
-  }
   return reply;
+}
+
+Status check_consequences(const Json& reply) {
+  if (member(reply, "state").text != "failed") return {};
+  return fail(ErrorKind::kUnfit, "the change is stored, but a consequence of it failed: {}",
+              member(reply, "error").text);
 }
 
 }  // namespace freshet

@@ -11,10 +11,13 @@ namespace freshet {
 // has a key of its own, so that sending it twice applies it once.
 std::string batch_body(const Batch& batch, bool create_missing);
 
-// Posts that body and waits for its consequences. Gives the reply once it is settled or blocked.
-// A trace that fails, or stays pending for ten minutes, is an error.
+// Posts that body and waits for its consequences. Gives the reply once its trace has ended or
+// is blocked. One that stays pending for ten minutes is an error.
 Result<const Json*> send_batch(Client& client, const std::string& body, JsonParser& parser);
 
 inline bool is_blocked(const Json& reply) { return reply.find("loop") != nullptr; }
+
+// Fails if the reply's trace has.
+Status check_consequences(const Json& reply);
 
 }  // namespace freshet

@@ -1,7 +1,10 @@
+#include <algorithm>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/input_file.h"
 #include "cli/reply.h"
+#include "cli/scratch_server.h"
 #include "cli/table_printer.h"
 #include "cli/terminal.h"
 #include "graph/offline.h"
@@ -10,7 +13,8 @@
 namespace freshet {
 namespace {
 
-Status load_tables(const EvalOptions& options, const ModelPtr& model, OfflineGraph& graph) {
+template <typename Engine>
+Status load_tables(const EvalOptions& options, const ModelPtr& model, Engine& graph) {
   TableLoader loader(model, options.reading);
   for (const std::string& table : options.tables) {
     const size_t equals = table.find('=');
@@ -27,9 +31,10 @@ Status load_tables(const EvalOptions& options, const ModelPtr& model, OfflineGra
   return loader.emit([&](const Batch& batch, size_t) { return graph.load(batch); });
 }
 
+template <typename Engine>
 class GraphPrinter {
  public:
-  GraphPrinter(OfflineGraph& graph, const TableLayout& layout, TableFormat format)
+  GraphPrinter(Engine& graph, const TableLayout& layout, TableFormat format)
       : graph_(graph),
         layout_(layout),
         type_(layout.model->types[layout.type]),
@@ -91,7 +96,7 @@ class GraphPrinter {
     return {};
   }
 
-  OfflineGraph& graph_;
+  Engine& graph_;
   const TableLayout& layout_;
   const Type& type_;
   TablePrinter printer_;
@@ -110,11 +115,8 @@ Status check_converged(const std::vector<std::vector<std::string>>& cycles) {
               counted(cycles.size(), "cycle"));
 }
 
-}  // namespace
-
-Status run_eval(const EvalOptions& options) {
-  FRESHET_ASSIGN(const ModelPtr model, load_model_file(options.model_file));
-  OfflineGraph graph(model);
+template <typename Engine>
+Status evaluate(const EvalOptions& options, const ModelPtr& model, Engine& graph) {
   FRESHET_TRY(load_tables(options, model, graph));
   const std::string& first = options.tables.front();
   const std::string shown =
@@ -123,6 +125,26 @@ Status run_eval(const EvalOptions& options) {
   const auto cycles = graph.settle();
   FRESHET_TRY(GraphPrinter(graph, layout, options.format).print_all());
   return check_converged(cycles);
+}
+
+}  // namespace
+
+Status run_eval(const EvalOptions& options) {
+  FRESHET_ASSIGN(const ModelPtr model, load_model_file(options.model_file));
+  if (std::ranges::none_of(model->types, [](const Type& type) { return type.agent.has_value(); })) {
+    OfflineGraph graph(model);
+    return evaluate(options, model, graph);
+  }
+  for (const Type& type : model->types) {
+    if (!type.agent || !type.agent->external) continue;
+    print_warning(
+        fmt::format("the external agent {} needs a server, so its fields of {} keep their defaults",
+                    quote(type.agent->name), type.name));
+  }
+  FRESHET_ASSIGN(const auto server, ScratchServer::open(model));
+  const Status status = evaluate(options, model, *server);
+  for (const std::string& failure : server->failures()) print_warning(failure);
+  return status;
 }
 
 }  // namespace freshet

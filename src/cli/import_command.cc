@@ -61,6 +61,7 @@ class Uploader {
     in_flight_ = std::async(std::launch::async, [this, rows, body = std::move(body)]() -> Status {
       FRESHET_ASSIGN(const Json* reply, send_batch(client_, body, parser_));
       met_loop_ = met_loop_ || is_blocked(*reply);
+      if (consequences_.ok()) consequences_ = check_consequences(*reply);
       done_rows_ += rows;
       return {};
     });
@@ -72,12 +73,15 @@ class Uploader {
   // Only after wait().
   size_t done_rows() const { return done_rows_; }
   bool met_loop() const { return met_loop_; }
+  // The first failure, which stops no later row.
+  const Status& consequences() const { return consequences_; }
 
  private:
   Client& client_;
   size_t all_rows_;
   size_t done_rows_ = 0;
   bool met_loop_ = false;
+  Status consequences_;
   JsonParser parser_;
   std::future<Status> in_flight_;  // last, so that it ends before what it uses
 };
@@ -127,6 +131,7 @@ Status run_import(const Remote& remote, const ImportOptions& options) {
   }
   FRESHET_TRY(
       print(fmt::format("imported {} of {}\n", counted(loader.rows(), "row"), options.table)));
+  FRESHET_TRY(uploader.consequences());
   return uploader.met_loop() ? check_no_loops(*client) : Status();
 }
 

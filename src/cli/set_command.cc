@@ -95,6 +95,7 @@ Status run_set(const Remote& remote, const SetOptions& options) {
   JsonParser parser;
   const std::string body = batch_body(batch, options.reading.create_missing);
   FRESHET_ASSIGN(const Json* reply, send_batch(*client, body, parser));
+  FRESHET_TRY(check_consequences(*reply));
   if (is_blocked(*reply)) {
     return fail(ErrorKind::kUnfit, "the change is stored, but this loop does not converge: {}",
                 describe_loop(member(*reply, "loop"), remote.space));

@@ -50,10 +50,12 @@ void draw_step(std::span<const Json> steps, size_t& next, const std::string& ind
   const uint64_t omitted = whole_number(member(step, "omitted").text);
 
   out += step_heading(step) + '\n';
-  const Json& formula = member(step, "formula");
-  if (!is_null(formula) && !is_true(member(step, "repeated"))) {
+  const Json& agent = member(step, "agent");
+  const std::string source = is_null(agent) ? on_one_line(member(step, "formula").text)
+                                            : "the agent " + shown_value(agent);
+  if (!source.empty() && !is_true(member(step, "repeated"))) {
     const bool has_inputs = is_input(next) || omitted != 0;
-    out += indent + (has_inputs ? "│" : " ") + "   = " + on_one_line(formula.text) + '\n';
+    out += indent + (has_inputs ? "│" : " ") + "   = " + source + '\n';
   }
   while (is_input(next)) {
     size_t sibling = next + 1;

@@ -7,9 +7,6 @@
 namespace freshet {
 namespace {
 
-// A page ends early once it holds about this much, so that no listing takes unbounded memory.
-constexpr size_t kPageBytes = 64 << 20;
-
 // Text is ordered by its start, so that a cursor fits in a URL.
 constexpr size_t kOrderedTextBytes = 256;
 
@@ -161,7 +158,7 @@ class Listing {
                         [&](NodeRef a, NodeRef b) { return before(place(a), place(b)); });
     }
     ListAnswer page{store_.model_ptr()};
-    for (size_t bytes = 0; page.nodes.size() < most && bytes < kPageBytes;) {
+    for (size_t bytes = 0; page.nodes.size() < most && bytes < query_.page_bytes;) {
       page.nodes.push_back(
           view_node(graph_, found_[page.nodes.size()], query_.links, query_.link_limit));
       bytes += rough_bytes(page.nodes.back());

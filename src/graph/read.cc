@@ -93,6 +93,7 @@ NodeView view_node(const Graph& graph, NodeRef node, WhichLinks links, size_t li
   const Type& type = graph.model().types[node.type];
   const NodeInfo& info = store.info(node);
   NodeView view{info.id, node.type, info.version, info.input_version};
+  view.row = node.row;
   view.fields.reserve(type.fields.size());
   for (size_t field = 0; field < type.fields.size(); ++field) {
     const CellRef cell{node.type, static_cast<FieldId>(field), node.row};

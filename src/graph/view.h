@@ -51,6 +51,7 @@ struct NodeView {
   // Its agent's last run failed: on "event" or on an action of that name, and why.
   std::string failed_on;
   std::string failure;
+  Row row = 0;  // of use only on the shard's thread, until its next transaction
 };
 
 struct AgentNeighbour {
@@ -103,6 +104,8 @@ struct ListQuery {
   size_t limit = 100;
   WhichLinks links = WhichLinks::kAll;
   size_t link_limit = kDefaultLinkPage;
+  // A page ends early once it holds about this much, so that no listing takes unbounded memory.
+  size_t page_bytes = 64 << 20;
 };
 
 struct ListAnswer {

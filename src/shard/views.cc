@@ -98,8 +98,7 @@ void add_flags(const Desk& desk, const std::string& space, Time now, std::span<N
     node.blocked = node.blocked || (event != work.events.end() && event->second.loop);
     node.held = work.hold_on(node.id, now) != nullptr;
     add_agents_flags(work, store.model().types[node.type], node);
-    const std::optional<NodeRef> found = store.find(node.id);
-    node.hot = found && is_hot(store.info(*found), desk.shard.pace.settings, now);
+    node.hot = is_hot(store.info({node.type, node.row}), desk.shard.pace.settings, now);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "load.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
@@ -8,15 +9,39 @@
 
 namespace freshet {
 
-BenchServer::BenchServer(size_t shards, const std::string& total_formula,
+std::vector<SettingChange> no_delays() {
+  return {{"max_lag", 0}, {"hot_lag", 0}, {"loop_limit", 1'000'000}};
+}
+
+std::string space_on(ShardId shard, const std::string& family) {
+  std::string name = family;
+  while (shard_of(name, 2) != shard) name += '+';
+  return name;
+}
+
+void for_a_trial(const std::function<void()>& step) {
+  for (const auto end = BenchClock::now() + kTrial; BenchClock::now() < end;) step();
+}
+
+Figures ratios(Figures above, const Figures& below) {
+  for (size_t run = 0; run < above.size(); ++run) above[run] /= below[run];
+  return above;
+}
+
+std::string spread(Figures figures) {
+  std::ranges::sort(figures);
+  return fmt::format("{:.2f} ({:.2f} to {:.2f})", figures[figures.size() / 2], figures.front(),
+                     figures.back());
+}
+
+BenchServer::BenchServer(size_t shards, const std::string& formulas,
                          const std::vector<SettingChange>& settings)
     : folder_(std::filesystem::temp_directory_path() / "freshet-bench-XXXXXX") {
   FRESHET_CHECK(mkdtemp(folder_.data()) != nullptr);
   router_ = *open_local_router({.data = folder_, .shards = shards, .measure_pressure = false});
   const std::string model =
-      "[types.n]\nfields.own = 'number'\nlinks.parent = { to = 'n', reverse = 'children' "
-      "}\nformulas.total = '" +
-      total_formula + "'";
+      "[types.n]\nfields.own = 'number'\nlinks.parent = { to = 'n', reverse = 'children' }\n" +
+      formulas;
   FRESHET_CHECK(wait_for_answer<ModelAnswer>([&](auto reply) {
                   router_->replace_model(model, false, reply);
                 }).ok());

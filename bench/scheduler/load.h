@@ -8,8 +8,25 @@
 #include <vector>
 
 #include "router/local_router.h"
+#include "shard/placement.h"
 
 namespace freshet {
+
+using BenchClock = std::chrono::steady_clock;
+
+inline constexpr std::chrono::duration<double> kTrial{2};
+inline constexpr const char* kRollUp = "formulas.total = 'coalesce(own, 0) + sum(children.total)'";
+
+// The scheduler's mechanisms, switched off.
+std::vector<SettingChange> no_delays();
+// The first space of a family that lives on this one of two shards.
+std::string space_on(ShardId shard, const std::string& family);
+void for_a_trial(const std::function<void()>& step);
+
+using Figures = std::vector<double>;  // one from each run
+Figures ratios(Figures above, const Figures& below);
+// The median, the least and the greatest.
+std::string spread(Figures figures);
 
 // A put of a node of type `n`.
 struct Put {
@@ -22,7 +39,7 @@ struct Put {
 // A server in this process, with real threads and a real data folder that ends with it.
 class BenchServer {
  public:
-  BenchServer(size_t shards, const std::string& total_formula,
+  BenchServer(size_t shards, const std::string& formulas,
               const std::vector<SettingChange>& settings);
   ~BenchServer();
 

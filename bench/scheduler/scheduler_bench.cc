@@ -1,147 +1,142 @@
 // The scheduler's mechanisms, each on and off in one run. docs/performance.md has the method.
 
-#include <algorithm>
-#include <array>
 #include <thread>
 
+#include "deep_tree.h"
 #include "load.h"
-#include "shard/placement.h"
 
 namespace freshet {
 namespace {
 
-using BenchClock = std::chrono::steady_clock;
-
-constexpr auto kTrial = std::chrono::seconds(2);
-constexpr const char* kRollUp = "coalesce(own, 0) + sum(children.total)";
 constexpr size_t kClients = 64;
-constexpr size_t kWideRuns = 5;
+constexpr size_t kReaders = 2000;
+constexpr size_t kTurns = 5;
 
-std::vector<SettingChange> no_delays() {
-  return {{"max_lag", 0}, {"hot_lag", 0}, {"loop_limit", 1'000'000}};
+double edits_a_second(BenchServer& server, Flood::Edit edit) {
+  Flood flood(server, kClients, std::move(edit));
+  std::this_thread::sleep_for(kTrial);
+  return static_cast<double>(flood.stop()) / kTrial.count();
 }
 
-// The first space of a family that lives on this one of two shards.
-std::string space_on(ShardId shard, const std::string& family) {
-  std::string name = family;
-  while (shard_of(name, 2) != shard) name += '+';
-  return name;
+// Nodes that each change of the hub's total wakes, and whose values stay.
+void add_readers(BenchServer& server, const std::string& space, const std::string& hub,
+                 size_t count) {
+  std::vector<Put> readers;
+  for (size_t i = 0; i < count; ++i) readers.push_back({fmt::format("{}-{}", hub, i), 0, hub});
+  if (count != 0) server.write(space, readers, true);
 }
 
-// From sending an edit until it, and its parent's new total, are durable.
-double probe_p99_ms(BenchServer& server, const std::string& space) {
-  std::vector<double> times;
-  for (const auto end = BenchClock::now() + kTrial; BenchClock::now() < end;) {
-    const auto start = BenchClock::now();
-    server.write(space, {{"probe", times.size() + 1, "probe-parent"}}, true);
-    times.push_back(std::chrono::duration<double, std::milli>(BenchClock::now() - start).count());
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() * 99 / 100];
-}
-
-struct DeepResult {
-  double idle_p99_ms = 0;
-  double loaded_p99_ms = 0;
-  double evaluations_an_edit = 0;
+struct Runaways {
+  size_t loops = 0;
+  size_t readers = 0;  // of each of their nodes
 };
 
-// Runs of `run` levels lie in alternate spaces, and each client edits its own leaf at the bottom.
-DeepResult flood_deep_tree(size_t run, size_t clients, const std::vector<SettingChange>& settings) {
-  constexpr size_t kDepth = 500;
-  const auto space_at = [&](size_t level) { return space_on(level / run % 2, "deep"); };
-  BenchServer server(2, kRollUp, settings);
-  for (size_t level = 1; level < kDepth; ++level) {
-    server.write(space_at(level),
-                 {{std::to_string(level), 0, std::to_string(level - 1), space_at(level - 1)}});
+// Each edit wakes many formulas, so that the shards and not the disk set the pace.
+double wide_work(size_t shards, Runaways runaways, const std::vector<SettingChange>& settings) {
+  BenchServer server(shards, std::string(kRollUp) + "\nformulas.seen = 'min(parent.total, 0)'",
+                     settings);
+  const std::vector<std::string> spaces{space_on(0, "wide"), space_on(1, "wide")};
+  for (const std::string& space : spaces) add_readers(server, space, "hub", kReaders);
+  const std::string left = space_on(0, "loop");
+  const std::string right = space_on(1, "loop");
+  for (size_t loop = 0; loop < runaways.loops; ++loop) {
+    for (const std::string& space : {left, right})
+      add_readers(server, space, std::to_string(loop), runaways.readers);
   }
-  server.wait_until_settled();
-  const std::string bottom = space_at(kDepth - 1);
-  DeepResult result{probe_p99_ms(server, bottom)};
-
-  const Stats before = server.stats();
-  Flood flood(server, clients, [&](size_t client, uint64_t count) {
-    return std::pair(bottom,
-                     Put{"leaf" + std::to_string(client), count, std::to_string(kDepth - 1)});
-  });
-  result.loaded_p99_ms = probe_p99_ms(server, bottom);
-  const auto edits = static_cast<double>(flood.stop());
-  server.wait_until_settled();
-  FRESHET_CHECK(server.total(space_at(0), "0") == edits);
-  const Stats after = server.stats();
-  const auto probes = static_cast<double>(after.batches - before.batches) - edits;
-  result.evaluations_an_edit =
-      (static_cast<double>(after.evaluations - before.evaluations) - 2 * probes) / edits;
-  return result;
-}
-
-// Each edit wakes 2,000 formulas whose values stay, so that the shards and not the disk set the
-// pace.
-double wide_edits_a_second(BenchServer& server, const std::vector<std::string>& spaces) {
-  std::vector<Put> children;
-  children.reserve(2000);
-  for (int i = 0; i < 2000; ++i) children.push_back({std::to_string(i), 0, "hub"});
-  for (const std::string& space : spaces) server.write(space, children);
-  Flood flood(server, kClients, [&](size_t client, uint64_t count) {
+  for (size_t loop = 0; loop < runaways.loops; ++loop) {
+    const std::string id = std::to_string(loop);
+    server.write(left, {{id, 1, id, right}});
+    server.write(right, {{id, 1, id, left}});
+  }
+  return edits_a_second(server, [&](size_t client, uint64_t count) {
     return std::pair(spaces[client % spaces.size()], Put{"hub", count * kClients + client});
   });
-  std::this_thread::sleep_for(kTrial);
-  return static_cast<double>(flood.stop()) / std::chrono::duration<double>(kTrial).count();
 }
 
-double wide_work(size_t shards, bool with_loop, const std::vector<SettingChange>& settings) {
-  BenchServer server(shards, "if(own == 7, own + sum(children.total), min(parent.own, 0))",
-                     settings);
-  if (with_loop) {
-    const std::string left = space_on(0, "loop");
-    const std::string right = space_on(1, "loop");
-    server.write(left, {{"a", 7, "b", right}});
-    server.write(right, {{"b", 7, "a", left}});
-  }
-  return wide_edits_a_second(server, {space_on(0, "wide"), space_on(1, "wide")});
+// One client edits the foot of a chain, and waits for each edit to settle.
+double lone_edits_a_second(const std::vector<SettingChange>& settings) {
+  constexpr size_t kLength = 50'000;
+  BenchServer server(2, kRollUp, settings);
+  std::vector<Put> chain;
+  for (size_t i = 0; i < kLength; ++i)
+    chain.push_back({std::to_string(i), 0, std::to_string(i + 1)});
+  server.write("main", chain, true);
+  uint64_t edits = 0;
+  for_a_trial([&] { server.write("main", {{"0", ++edits}}, true); });
+  return static_cast<double>(edits) / kTrial.count();
 }
 
-void report_deep_tree(size_t run, size_t clients) {
-  const DeepResult on = flood_deep_tree(run, clients, {});
-  const DeepResult off = flood_deep_tree(run, clients, no_delays());
-  fmt::print("500 deep, {} levels to a space, {} clients\n", run, clients);
-  fmt::print("  evaluations an edit: {:.1f} on, {:.1f} off, {:.1f} times fewer\n",
-             on.evaluations_an_edit, off.evaluations_an_edit,
-             off.evaluations_an_edit / on.evaluations_an_edit);
-  for (const auto& [name, result] : {std::pair("on", on), std::pair("off", off)}) {
-    fmt::print("  p99 next to the edit, {}: {:.2f} ms idle, {:.2f} ms loaded, {:.1f} times\n", name,
-               result.idle_p99_ms, result.loaded_p99_ms, result.loaded_p99_ms / result.idle_p99_ms);
+// A tree of fan-out 10 and depth 4, whose waves are too short for a delay to save anything.
+double shallow_edits_a_second(const std::vector<SettingChange>& settings) {
+  constexpr size_t kNodes = 11'111;
+  constexpr size_t kLeaves = 10'000;
+  BenchServer server(2, kRollUp, settings);
+  std::vector<Put> tree;
+  for (size_t i = 1; i < kNodes; ++i)
+    tree.push_back({std::to_string(i), 0, std::to_string((i - 1) / 10)});
+  server.write("main", tree, true);
+  return edits_a_second(server, [](size_t client, uint64_t count) {
+    const uint64_t edit = count * kClients + client;
+    return std::pair("main", Put{std::to_string(kNodes - 1 - edit * 7919 % kLeaves), edit});
+  });
+}
+
+// In turns, so that a drift in the machine's speed meets them all alike.
+void compare(const std::function<double()>& base,
+             const std::vector<std::pair<std::string, std::function<double()>>>& others) {
+  Figures bases;
+  std::vector<Figures> rates(others.size());
+  for (size_t turn = 0; turn < kTurns; ++turn) {
+    bases.push_back(base());
+    for (size_t i = 0; i < others.size(); ++i) rates[i].push_back(others[i].second());
+  }
+  fmt::print("Edits a second, against {}\n", spread(bases));
+  for (size_t i = 0; i < others.size(); ++i)
+    fmt::print("  {}: {}\n", others[i].first, spread(ratios(rates[i], bases)));
+}
+
+void report_shards() {
+  compare([] { return wide_work(1, {}, {}); },
+          {{"two shards against one", [] { return wide_work(2, {}, {}); }}});
+}
+
+void report_runaways() {
+  for (const bool on : {true, false}) {
+    const auto beside = [settings =
+                             on ? std::vector<SettingChange>() : no_delays()](Runaways loops) {
+      return [=] { return wide_work(2, loops, settings); };
+    };
+    const std::string state = on ? ", on" : ", off";
+    compare(beside({}), {{"beside a bare loop" + state, beside({1, 0})},
+                         {"beside four loops with readers" + state, beside({4, kReaders})}});
   }
 }
 
-void run_scheduler_bench() {
-  report_deep_tree(250, kClients);
-  report_deep_tree(250, 16 * kClients);
-  report_deep_tree(10, 16 * kClients);
-  // In turns, so that a drift in the machine's speed meets all four alike.
-  std::array<std::array<double, kWideRuns>, 4> rates{};
-  for (size_t run = 0; run < kWideRuns; ++run) {
-    rates[0][run] = wide_work(1, false, {});
-    rates[1][run] = wide_work(2, false, {});
-    rates[2][run] = wide_work(2, true, {});
-    rates[3][run] = wide_work(2, true, no_delays());
-  }
-  const auto median_ratio = [&](size_t above, size_t below) {
-    std::array<double, kWideRuns> ratios{};
-    for (size_t run = 0; run < kWideRuns; ++run)
-      ratios[run] = rates[above][run] / rates[below][run];
-    std::sort(ratios.begin(), ratios.end());
-    return fmt::format("{:.2f} ({:.2f} to {:.2f})", ratios[kWideRuns / 2], ratios.front(),
-                       ratios.back());
-  };
-  fmt::print("Wide edits, two shards against one: {}\n", median_ratio(1, 0));
-  fmt::print("The same beside a runaway loop, against none: {} on, {} off\n", median_ratio(2, 1),
-             median_ratio(3, 1));
+void report_costs() {
+  compare(
+      [] { return lone_edits_a_second(no_delays()); },
+      {{"a lone client on a long chain, on against off", [] { return lone_edits_a_second({}); }}});
+  compare([] { return shallow_edits_a_second(no_delays()); },
+          {{"a shallow tree, on against off", [] { return shallow_edits_a_second({}); }}});
+  compare([] { return wide_work(2, {}, no_delays()); },
+          {{"wide edits, on against off", [] { return wide_work(2, {}, {}); }}});
 }
 
 }  // namespace
 }  // namespace freshet
 
-int main() {  // NOLINT(bugprone-exception-escape)
-  freshet::run_scheduler_bench();
+// With no argument it runs every part.
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
+  const std::string_view part = argc > 1 ? argv[1] : "";
+  bool known = false;
+  for (const auto& [name, report] :
+       {std::pair("deep", &freshet::report_deep_trees),
+        std::pair("shards", &freshet::report_shards), std::pair("loops", &freshet::report_runaways),
+        std::pair("costs", &freshet::report_costs)}) {
+    if (!part.empty() && part != name) continue;
+    known = true;
+    report();
+  }
+  if (!known) fmt::print(stderr, "usage: scheduler_bench [deep|shards|loops|costs]\n");
+  return known ? 0 : 2;
 }

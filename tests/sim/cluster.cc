@@ -1,5 +1,7 @@
 #include "sim/cluster.h"
 
+#include <gtest/gtest.h>
+
 namespace freshet {
 
 SimCluster::SimCluster(uint64_t seed, const Settings& settings, Tally& tally)
@@ -49,7 +51,29 @@ void SimCluster::crash_one() {
   must(servers_[id]->start());
 }
 
+void SimCluster::maybe_break() {
+  if (below(40) == 0) crash_one();
+  SimDisk& disk = *disks_[below(disks_.size())];
+  if (below(25) == 0) disk.set_capacity(disk.used_bytes());
+  if (below(12) == 0) disk.set_capacity(SimDisk::kUnlimited);
+  if (below(80) == 0) {
+    disk.fail_writes(1, ErrorKind::kDiskFull);
+    ++tally_["writes made to fail"];
+  }
+}
+
+void SimCluster::stop_failing_writes() {
+  for (const auto& disk : disks_) disk->fail_writes(0, ErrorKind::kDiskFull);
+}
+
+void SimCluster::mend_disks() {
+  stop_failing_writes();
+  for (const auto& disk : disks_) disk->set_capacity(SimDisk::kUnlimited);
+  for (const auto& server : servers_) server->run();
+}
+
 bool SimCluster::rest() {
+  mend_disks();
   for (int rounds = 0, quiet = 0; rounds < 5000; ++rounds) {
     // Long enough for lost mail to be sent again.
     advance(std::chrono::milliseconds(in_flight_.empty() ? 300 : 1));
@@ -66,6 +90,14 @@ bool SimCluster::rest() {
       servers_[parcel.to]->shard().receive(parcel, now());
   }
   return false;
+}
+
+void expect_all_met(const SimCluster::Tally& tally, size_t kinds) {
+  for (const auto& [what, count] : tally) {
+    fmt::print("{:>9} {}\n", count, what);
+    EXPECT_GT(count, 0) << what;
+  }
+  EXPECT_EQ(tally.size(), kinds);
 }
 
 }  // namespace freshet

@@ -20,12 +20,16 @@ class SimCluster {
 
   // A little time passes, and each shard, disk and parcel may or may not move.
   void stumble();
-  void crash_one();
+  // Now and then a shard crashes, a write fails, or a disk fills up or has room again.
+  void maybe_break();
+  void stop_failing_writes();
+  void mend_disks();
   // With no more faults, until nothing is pending. False if that does not come.
   bool rest();
 
  private:
   uint64_t below(uint64_t bound) { return random_() % bound; }
+  void crash_one();
   void advance(Duration duration);
   void collect(SimServer& server);
 
@@ -35,5 +39,8 @@ class SimCluster {
   std::vector<std::unique_ptr<SimServer>> servers_;
   std::vector<Parcel> in_flight_;
 };
+
+// Prints what a test's runs came across, and fails it unless there were `kinds` such things.
+void expect_all_met(const SimCluster::Tally& tally, size_t kinds);
 
 }  // namespace freshet

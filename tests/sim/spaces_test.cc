@@ -23,6 +23,20 @@ back = "v + sum(readers.back + readers.w)"
 )toml";
 constexpr int kClusterNodes = 10;
 
+// Each loses data: links past the first, the links' field, all links, the values, and the nodes.
+constexpr std::string_view kLossyModels[] = {
+    R"(types.n.fields.own = 'integer'
+       types.n.links.from = { to = 'n', reverse = 'readers', fields = { w = 'integer' } }
+       types.n.formulas.back = 'coalesce(own, 0) + sum(readers.back)')",
+    R"(types.n.fields.own = 'integer'
+       types.n.links.from = { to = 'n', many = true }
+       types.n.formulas.v = 'count(from) + sum(from.v)')",
+    R"(types.n.fields.own = 'integer')",
+    R"(types.n.fields.own = 'boolean'
+       types.n.links.from = { to = 'n', many = true, fields = { w = 'integer' } }
+       types.n.formulas.v = 'count(from.own)')",
+    R"(types.other.fields.own = 'integer')"};
+
 Settings random_settings(uint64_t seed) {
   return {.load_override = seed % 3 == 0 ? 1 : 0,
           .near_distance = 1,
@@ -57,6 +71,11 @@ class SpacesRun {
         send(i, below(4) == 0 ? delete_node(id(i)) : relinked(i));
       if (below(60) == 0)
         change_model(fmt::format("{}extra = 'sum(readers.near) + {}'", kSpacesModel, step));
+      if (below(60) == 0) {
+        change_model(std::string(kLossyModels[below(std::size(kLossyModels))]));
+        change_model(std::string(kSpacesModel));
+        ++tally_["forced changes of model"];
+      }
       take_answers();
     }
     check_at_rest();
@@ -93,8 +112,9 @@ class SpacesRun {
   // wait for mail.
   void change_model(const std::string& text) {
     for (const auto& server : cluster_.servers()) {
+      cluster_.mend_disks();
       const uint64_t before = server->model_number();
-      static_cast<void>(server->replace_model(must(load_model(text))));
+      static_cast<void>(server->replace_model(must(load_model(text)), /*force=*/true));
       ASSERT_EQ(server->model_number(), before + 1);
       cluster_.stumble();
     }
@@ -108,7 +128,7 @@ class SpacesRun {
 
   void disturb() {
     cluster_.stumble();
-    if (below(40) == 0) cluster_.crash_one();
+    cluster_.maybe_break();
     if (const int i = pick(); below(15) == 0) {
       const Result<HoldAnswer> held = owner(i).hold({id(i), "", 1ms * below(1500)}, spaces_[i]);
       if (held.ok()) tokens_[i] = held->token;
@@ -121,7 +141,11 @@ class SpacesRun {
       const int node = at->first;
       Sent& sent = at->second;
       const Result<WriteAnswer>* answer = sent.answer.came() ? &sent.answer.get() : nullptr;
-      if (answer == nullptr || (!answer->ok() && answer->error().kind == ErrorKind::kUnavailable)) {
+      const auto fails = [&](ErrorKind kind) {
+        return answer != nullptr && !answer->ok() && answer->error().kind == kind;
+      };
+      tally_["writes refused for room"] += fails(ErrorKind::kDiskFull) ? 1 : 0;
+      if (answer == nullptr || fails(ErrorKind::kUnavailable) || fails(ErrorKind::kDiskFull)) {
         if (answer != nullptr)
           sent.answer = owner(node).send({sent.action}, sent.key, spaces_[node], false);
         ++at;
@@ -159,6 +183,8 @@ class SpacesRun {
   }
 
   void check_in_motion() {
+    // Every write that has been applied must get its answer, to be in the history.
+    cluster_.stop_failing_writes();
     for (int pass = 0; pass < 2; ++pass) {
       for (const auto& server : cluster_.servers()) server->run();
       take_answers();
@@ -251,11 +277,7 @@ TEST(Spaces, ShardsAgreeWithTheTwinWhateverHappensToTheirMail) {
     SpacesRun(seed, tally).run();
     if (HasFailure()) return;
   }
-  for (const auto& [what, count] : tally) {
-    fmt::print("{:>9} {}\n", count, what);
-    EXPECT_GT(count, 0) << what;
-  }
-  EXPECT_EQ(tally.size(), 9);
+  expect_all_met(tally, 12);
 }
 
 }  // namespace

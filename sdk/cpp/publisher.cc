@@ -78,6 +78,8 @@ class Publisher::Impl {
 
  private:
   struct Partition {
+    explicit Partition(Outbox empty) : outbox(std::move(empty)) {}
+
     Outbox outbox;
     bool subscribed = false;
     std::string trouble;  // the last reason that was heard for a delay
@@ -102,7 +104,7 @@ class Publisher::Impl {
   }
 
   Partition& open(uint32_t id) {
-    partitions_[id].reset(new Partition{Outbox(producer_, id)});
+    partitions_[id] = std::make_unique<Partition>(Outbox(producer_, id));
     Partition& partition = *partitions_[id];
     partition.confirmer =
         spawn([this, &partition, id](auto stop) { confirm(partition, id, stop); });

@@ -19,14 +19,15 @@ class Json {
  public:
   enum class Form : uint8_t { kNull, kBoolean, kNumber, kString, kArray, kObject };
 
-  Json() = default;
-  Json(std::nullptr_t) {}
-  Json(bool truth) : form_(Form::kBoolean), text_(truth ? "true" : "false") {}
-  Json(std::integral auto number) : form_(Form::kNumber), text_(std::to_string(number)) {}
+  Json();
+  Json(std::nullptr_t);
+  Json(bool truth);
+  template <std::integral Integer>
+  Json(Integer number);
   Json(double number);  // must be finite
-  Json(std::string text) : form_(Form::kString), text_(std::move(text)) {}
-  Json(std::string_view text) : Json(std::string(text)) {}
-  Json(const char* text) : Json(std::string(text)) {}
+  Json(std::string text);
+  Json(std::string_view text);
+  Json(const char* text);
   Json(std::initializer_list<JsonMember> members);
 
   static Json decimal(std::string_view digits);
@@ -68,5 +69,15 @@ struct JsonMember {
   std::string key;
   Json value;
 };
+
+// A constructor needs JsonMember to be complete.
+inline Json::Json() = default;
+inline Json::Json(std::nullptr_t) {}
+inline Json::Json(bool truth) : form_(Form::kBoolean), text_(truth ? "true" : "false") {}
+template <std::integral Integer>
+Json::Json(Integer number) : form_(Form::kNumber), text_(std::to_string(number)) {}
+inline Json::Json(std::string text) : form_(Form::kString), text_(std::move(text)) {}
+inline Json::Json(std::string_view text) : Json(std::string(text)) {}
+inline Json::Json(const char* text) : Json(std::string(text)) {}
 
 }  // namespace freshet::sdk

@@ -121,11 +121,16 @@ void agent(const Client& client, const Json& options) {
 void publish(const Client& client, const Json& options) {
   Publisher publisher(client, options["stream"].text(),
                       {options["producer"].text_or_empty(), *whole(options["window"])});
-  for (int64_t n = 0, end = options["count"].integer(); n < end; ++n) {
+  const std::optional<uint64_t> halt = whole(options["halt"]);
+  for (uint64_t n = 0, end = options["count"].integer(); n < end; ++n) {
     const std::string value = std::to_string(n);
     std::string key;
-    for (int i = 0; i < n % 4; ++i) key += "key-" + value;
+    for (uint64_t i = 0; i < n % 4; ++i) key += "key-" + value;
     publisher.publish(options["keys"].is_null() ? Message{value} : Message{value, key});
+    if (halt == n) {
+      say("halted");
+      std::getchar();
+    }
     if (n % 1000 == 0) say("published", n, publisher.confirmed());
   }
   publisher.flush();

@@ -99,6 +99,9 @@ def publish(client: Client, options: Options) -> None:
                            window_bytes=options["window"]) as publisher:
         for n in range(options["count"]):
             publisher.publish(str(n), key=f"key-{n}" * (n % 4) if options.get("keys") else None)
+            if n == options.get("halt"):
+                say("halted")
+                sys.stdin.readline()
             if n % 1000 == 0:
                 say("published", n, publisher.confirmed)
         publisher.flush()

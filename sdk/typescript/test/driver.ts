@@ -22,6 +22,7 @@ interface Options {
   producer?: string;
   window: number;
   count: number;
+  halt?: number;
   keys?: boolean;
   level?: number;
   start?: number | "end";
@@ -152,6 +153,10 @@ async function publish(): Promise<void> {
   const publisher = await freshet.Publisher.open(client, stream, { producer, windowBytes });
   for (let n = 0; n < options.count; n++) {
     await publisher.publish(`${n}`, { key: options.keys ? `key-${n}`.repeat(n % 4) : undefined });
+    if (n === options.halt) {
+      say("halted");
+      await told();
+    }
     if (n % 1000 === 0) say("published", n, publisher.confirmed);
   }
   await publisher.close();

@@ -4,11 +4,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "base/bytes.h"
 #include "base/clock.h"
 #include "base/ids.h"
 #include "stream/log/entry.h"
@@ -67,6 +66,8 @@ struct LogRecord {
   LogPoint end() const { return {start.offset + bytes.size(), start.sequence + batch.count}; }
 };
 
+using LogRecords = std::vector<LogRecord>;
+
 // The checksum and the size, which begin a record.
 inline constexpr size_t kRecordPrefixBytes = 8;
 inline constexpr size_t kMaxLogRecordBytes = kMaxBatchPayloadBytes + 512;
@@ -77,8 +78,9 @@ LogRecord make_record(PartitionId partition, RecordKind kind, Epoch epoch, LogPo
 // The size of the record that claims to begin `bytes`, or 0 if they are too few to tell.
 size_t record_size(std::string_view bytes);
 
-// The record that begins `bytes`, which lie in `owner`, if it is whole and of this partition.
-std::optional<LogRecord> parse_record(PartitionId partition, std::string_view bytes,
-                                      const std::shared_ptr<const std::string>& owner);
+// The whole records of this partition that follow one another from the start of `bytes`, which lie
+// in `owner`.
+LogRecords parse_records(PartitionId partition, std::string_view bytes,
+                         const std::shared_ptr<const std::string>& owner);
 
 }  // namespace freshet

@@ -31,12 +31,13 @@ enum class Numbering : uint8_t {
 };
 
 inline constexpr uint64_t kVisibleEnd = std::numeric_limits<uint64_t>::max();
+inline constexpr uint64_t kOldestKept = kVisibleEnd - 1;
 
 // Asks for one page of a partition. A subscription is a series of these, each with the `next` and
 // `epoch` of the page before, and holds nothing in between. They may go to different members.
 struct PageQuery {
   PartitionId partition;
-  uint64_t from = 0;  // a partition sequence, or kVisibleEnd
+  uint64_t from = 0;  // a partition sequence, kOldestKept or kVisibleEnd
   // The counter of the epoch in which the message before `from` was appended, if the subscriber has
   // seen that message. With 0 it cannot be told of a retraction.
   uint64_t epoch = 0;
@@ -44,8 +45,8 @@ struct PageQuery {
   std::optional<std::string> producer;  // only its batches
   bool payloads = true;                 // or else only coordinates
 
-  // A page ends with the batch that reaches either limit. Bytes count batches that were passed over
-  // too, and more than 4 MiB counts as 4 MiB.
+  // A page has at least one batch if there is one. Bytes count batches that were passed over too,
+  // and more than 4 MiB counts as 4 MiB.
   uint64_t max_messages = std::numeric_limits<uint64_t>::max();
   uint64_t max_bytes = 1 << 20;
 

@@ -1,0 +1,1 @@
+freshet_library(stream_control USES freshet_stream_partition)

@@ -1,0 +1,135 @@
+#include "stream/control/directory.h"
+
+#include <vector>
+
+#include "stream/log/packing.h"
+
+namespace freshet {
+namespace {
+
+constexpr const char* kViewValue = "view";
+
+std::string member_news(const ControlCommand& command) {
+  const MemberId id = command.identity != 0 ? member_of(command.identity) : command.member;
+  switch (command.verb) {
+    case ControlVerb::kAdmit:
+      return command.replaces == 0 || command.replaces == command.identity
+                 ? fmt::format("node {} is in the cluster, at {}", id, command.name)
+                 : fmt::format("node {} is back with an empty folder; its copies are made again",
+                               id);
+    case ControlVerb::kLose:
+      return fmt::format("node {} is taken for lost; its copies move to any node to spare", id);
+    case ControlVerb::kRegain: return fmt::format("node {} is no longer lost", id);
+    case ControlVerb::kDrainMember:
+    case ControlVerb::kRemoveMember: return fmt::format("node {} is being drained", id);
+    case ControlVerb::kRetire: return fmt::format("node {} has left the cluster", id);
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Directory::Directory(StreamContext& context, CopySet& copies, PageServer& pages, Applied applied)
+    : context_(context), copies_(copies), pages_(pages), applied_(std::move(applied)) {}
+
+Status Directory::recover() {
+  const std::optional<std::string> stored = context_.store.recovered(kViewValue);
+  if (!stored) return {};
+  if (!unpacked(*stored, view_)) {
+    return fail(ErrorKind::kDamaged, "the stored view of the cluster cannot be understood");
+  }
+  stored_version_ = view_.version;
+  carry_out();
+  return {};
+}
+
+void Directory::adopt(const Charter& charter) {
+  view_ = {.charter = charter, .members = charter.founders};
+  const Seats founders = view_.voters();
+  if (has_seat(founders, context_.identity)) copies_.found(kControlPartition, founders);
+  store();
+}
+
+void Directory::step(NextTime& next) {
+  for (; !storing_.empty() && storing_.front().first <= context_.store.stored_puts();
+       storing_.pop_front()) {
+    stored_version_ = storing_.front().second;
+  }
+  if (!in_cluster() || subscribed_ || !next.reached(subscribe_at_)) return;
+  subscribed_ = true;
+  const PageQuery query{.partition = kControlPartition,
+                        .from = view_.version,
+                        .level = AckLevel(),
+                        .wait = std::chrono::hours(24)};
+  pages_.serve(query, [this](const Result<StreamPage>& page) {
+    subscribed_ = false;
+    if (page.ok()) return fold(*page);
+    subscribe_at_ = context_.now + context_.tuning.failure_timeout;
+  });
+}
+
+void Directory::fold(const StreamPage& page) {
+  if (page.batches.empty()) return;
+  std::vector<NewPartition> made;
+  for (const LogRecord& record : page.batches) {
+    const MessageBatch& batch = record.batch;
+    std::vector<ControlCommand> commands;
+    FRESHET_CHECK(record.start.sequence == view_.version && unpacked(batch.payload, commands));
+    for (uint32_t i = 0; i < batch.count; ++i) {
+      const ControlCommand& command = commands.at(batch.skip + i);
+      const Status outcome = view_.apply(command, made);
+      const std::string news = member_news(command);
+      if (outcome.ok() && !news.empty()) context_.log(command.verb == ControlVerb::kLose, news);
+      applied_(batch.producer, static_cast<uint64_t>(batch.producer_sequence) + i, outcome);
+    }
+  }
+  // They are stored in one commit with the view. So no restart folds their creation again, which
+  // would bring back a seat that has forgotten its promises.
+  for (const NewPartition& partition : made) {
+    if (has_seat(partition.placement, context_.identity)) {
+      copies_.found(partition.id, partition.placement);
+    }
+  }
+  store();
+}
+
+void Directory::store() {
+  storing_.emplace_back(context_.store.put(kViewValue, packed(view_)), view_.version);
+  carry_out();
+}
+
+void Directory::carry_out() {
+  context_.view_version = view_.version;
+  by_id_.clear();
+  for (const auto& [name, stream] : view_.streams) by_id_.emplace(stream.id, &stream);
+  copies_.keep_only([&](PartitionId id) { return id == kControlPartition || stream_of(id).ok(); });
+
+  const Seats voters = view_.voters();
+  copies_.follow(kControlPartition, {.name = "the control stream",
+                                     .target = voters,
+                                     .copies = static_cast<uint32_t>(voters.size())});
+  for (const auto& [name, stream] : view_.streams) {
+    const StreamSettings& settings = stream.settings;
+    const uint32_t copies = view_.copies_of(settings);
+    for (uint32_t index = 0; index < stream.targets.size(); ++index) {
+      copies_.follow({stream.id, index}, {fmt::format("stream '{}', partition {}", name, index),
+                                          stream.targets[index],
+                                          {settings.retention_bytes, settings.retention_age},
+                                          copies,
+                                          settings.level});
+    }
+  }
+  copies_.wake_all();
+}
+
+Result<const ViewStream*> Directory::stream_of(PartitionId partition) const {
+  const auto found = by_id_.find(partition.stream);
+  if (found == by_id_.end()) return fail(ErrorKind::kUnknown, "the stream has been deleted");
+  if (partition.index >= found->second->targets.size()) {
+    return fail(ErrorKind::kUnknown, "there is no partition {}: the stream has {}", partition.index,
+                found->second->targets.size());
+  }
+  return found->second;
+}
+
+}  // namespace freshet

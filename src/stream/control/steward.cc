@@ -1,0 +1,73 @@
+#include "stream/control/steward.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace freshet {
+
+void Steward::step(NextTime& next) {
+  const CopyStatus* appender = copies_.appender_of(kControlPartition);
+  if (!appender || appender->member() != context_.self || !commands_.idle()) return;
+  if (context_.view_version < appender->settled.sequence || !appender->steady) return;
+  if (!next.reached(look_at_)) return;
+  look_at_ = context_.now + 2 * context_.beat();
+  next.note(look_at_);
+
+  admit(context_.self, context_.identity);
+  for (const auto& [id, presence] : context_.board.members()) {
+    if (presence.in_touch) admit(id, presence.identity);
+  }
+  for (const auto& [id, member] : directory_.view().members) {
+    if (member.identity != 0) watch(id, member);
+  }
+}
+
+void Steward::admit(MemberId id, Identity identity) {
+  const ClusterView& view = directory_.view();
+  const auto found = view.members.find(id);
+  const ViewMember known = found == view.members.end() ? ViewMember() : found->second;
+  std::string address = roster_.address_of(id);
+  if ((known.identity == identity && known.address == address) ||
+      has_seat(view.retired, identity)) {
+    return;
+  }
+  submit({.verb = ControlVerb::kAdmit,
+          .name = std::move(address),
+          .identity = identity,
+          .replaces = known.identity});
+}
+
+void Steward::watch(MemberId id, const ViewMember& member) {
+  const MemberPresence& presence = context_.board.member(id);
+  const bool here = id == context_.self || presence.in_touch;
+  const bool long_gone =
+      !here && context_.now >= std::max(presence.since, started_) + context_.tuning.lost_after;
+  if (member.leaving && is_drained(id)) {
+    submit({.verb = ControlVerb::kRetire, .identity = member.identity});
+  } else if (member.lost ? here : long_gone) {
+    submit({.verb = here ? ControlVerb::kRegain : ControlVerb::kLose, .identity = member.identity});
+  }
+}
+
+void Steward::submit(ControlCommand command) {
+  commands_.submit(std::move(command), [](const Status&) {});
+}
+
+bool Steward::is_drained(MemberId member) const {
+  const auto is_clear = [&](PartitionId id) {
+    const CopyStatus* appender = copies_.appender_of(id);
+    if (!appender || !appender->steady || appender->member() == member) return false;
+    const bool knows =
+        appender->member() == context_.self ||
+        context_.board.member(appender->member()).view_version >= context_.view_version;
+    return knows && std::ranges::count(appender->placement, member, member_of) == 0;
+  };
+  for (const auto& [name, stream] : directory_.view().streams) {
+    for (uint32_t index = 0; index < stream.targets.size(); ++index) {
+      if (!is_clear({stream.id, index})) return false;
+    }
+  }
+  return is_clear(kControlPartition);
+}
+
+}  // namespace freshet

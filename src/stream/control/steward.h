@@ -1,0 +1,40 @@
+#pragma once
+
+#include "stream/control/command_queue.h"
+#include "stream/control/directory.h"
+#include "stream/control/roster.h"
+
+namespace freshet {
+
+// The work of the member that appends the control stream: it turns what it sees of the others into
+// commands. Two stewards at once do no harm, since the fold checks each command.
+class Steward {
+ public:
+  Steward(StreamContext& context, const CopySet& copies, const Directory& directory,
+          const Roster& roster, CommandQueue& commands)
+      : context_(context),
+        copies_(copies),
+        directory_(directory),
+        roster_(roster),
+        commands_(commands) {}
+
+  void step(NextTime& next);
+
+  // Whether every partition's appender has settled a placement without the member.
+  bool is_drained(MemberId member) const;
+
+ private:
+  void admit(MemberId id, Identity identity);
+  void watch(MemberId id, const ViewMember& member);
+  void submit(ControlCommand command);
+
+  StreamContext& context_;
+  const CopySet& copies_;
+  const Directory& directory_;
+  const Roster& roster_;
+  CommandQueue& commands_;
+  const Time started_ = context_.now;
+  Time look_at_;
+};
+
+}  // namespace freshet

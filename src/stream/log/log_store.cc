@@ -1,0 +1,205 @@
+#include "stream/log/log_store.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "stream/log/block.h"
+#include "stream/log/packing.h"
+
+namespace freshet {
+namespace {
+
+constexpr char kOwnKey = 'm';
+constexpr Duration kRoomRetry = std::chrono::milliseconds(250);
+
+}  // namespace
+
+LogStore::LogStore(StoreSurroundings around, std::string folder, const StoreLimits& limits)
+    : around_(around), folder_(std::move(folder)), books_{limits} {}
+
+Result<std::unique_ptr<LogStore>> LogStore::open(StoreSurroundings around, std::string folder,
+                                                 const StoreLimits& limits) {
+  auto store = std::make_unique<LogStore>(around, std::move(folder), limits);
+  FRESHET_TRY(store->recover());
+  return store;
+}
+
+Status LogStore::recover() {
+  FRESHET_ASSIGN(ledger_, Ledger::open(around_.disk, folder_, books_.limits));
+  const Ledger::Values& values = ledger_->values();
+  std::set<std::string> wanted;
+  for (const auto& [key, value] : values) {
+    if (key.front() == kOwnKey) recovered_.emplace(key.substr(1), value);
+    if (key.front() != kPromiseKey) continue;
+    const std::string suffix = key.substr(1);
+    PartitionId id;
+    StoredPromise promise;
+    StoredShape shape;
+    StoredEnd end;
+    if (!unpacked(suffix, id) || !unpacked(value, promise) ||
+        !unpacked(values.at(kShapeKey + suffix), shape) ||
+        !unpacked(values.at(kEndKey + suffix), end)) {
+      return damage_at(folder_, 0, "the ledger cannot be understood");
+    }
+    const auto log = std::make_shared<PartitionLog>(books_, id, promise, std::move(shape), end);
+    for (const RecordFile& file : log->files_.files()) wanted.insert(log->files_.name(file));
+    logs_.emplace(id, log);
+  }
+
+  LedgerChange leftovers;
+  FRESHET_ASSIGN(const std::vector<std::string> names, around_.disk.list(folder_));
+  for (const std::string& name : names) {
+    if (name.ends_with(kRecordsSuffix) && !wanted.contains(name)) leftovers.cuts.push_back({name});
+  }
+  // Also writes the state afresh, since a crash may have left only one copy of its last pages.
+  FRESHET_TRY(ledger_->commit({leftovers}));
+  first_serial_ = serial_ = ledger_->serial();
+  return {};
+}
+
+PartitionLog& LogStore::create(PartitionId id, Seat seat, Seats placement) {
+  StoredShape shape;
+  if (!placement.empty()) shape.outline.placements.push_back({.seats = std::move(placement)});
+  auto log = std::make_shared<PartitionLog>(books_, id, StoredPromise{seat}, shape, StoredEnd{});
+  // An earlier copy's files may have the same names, and are removed only after the next commit.
+  log->reshaped_ = log->rewound_ = true;
+  log->changed();
+  FRESHET_CHECK(logs_.emplace(id, log).second);
+  return *log;
+}
+
+void LogStore::drop(PartitionId id) {
+  const auto node = logs_.extract(id);
+  own_changes_.push_back(node.mapped()->erasure());
+  books_.changed.erase(id);
+}
+
+std::optional<std::string> LogStore::recovered(const std::string& name) const {
+  const auto found = recovered_.find(name);
+  return found == recovered_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Status LogStore::put_at_start(const std::string& name, std::string value) {
+  FRESHET_TRY(ledger_->commit({{.values = {{kOwnKey + name, std::move(value)}}}}));
+  serial_ = ledger_->serial();
+  return {};
+}
+
+uint64_t LogStore::put(const std::string& name, std::string value) {
+  const std::string key = kOwnKey + name;
+  std::erase_if(own_changes_, [&](const LedgerChange& old) { return old.values[0].key == key; });
+  own_changes_.push_back({.values = {{key, std::move(value)}}});
+  return ++puts_;
+}
+
+Time LogStore::commit(Time now) {
+  if (committing_ || failure_) return Time::max();
+  if (!retry_at_ && (ledger_out_of_room_ || !out_of_room_.empty())) retry_at_ = now + kRoomRetry;
+  if (retry_at_ && now >= *retry_at_) {
+    retry_at_.reset();
+    ledger_out_of_room_ = false;
+    books_.changed.merge(std::exchange(out_of_room_, {}));
+  }
+  if (ledger_out_of_room_ || (own_changes_.empty() && books_.changed.empty())) {
+    return retry_at_.value_or(Time::max());
+  }
+
+  committing_ = true;
+  puts_committing_ = puts_;
+  own_committing_ = std::exchange(own_changes_, {});
+  std::vector<LedgerChange> changes = own_committing_;
+  for (const PartitionId id : std::exchange(books_.changed, {})) {
+    const auto found = logs_.find(id);
+    if (found == logs_.end()) continue;
+    found->second->begin_commit(changes);
+    logs_committing_.push_back(found->second);
+  }
+  around_.writer.post([this, alive = std::weak_ptr(alive_), ledger = ledger_, &home = around_.home,
+                       changes = std::move(changes)] {
+    Result<std::vector<bool>> made = ledger->commit(changes);
+    home.post([this, alive, made = std::move(made), serial = ledger->serial()] {
+      if (!alive.expired()) finish_commit(made, serial);
+    });
+  });
+  return Time::max();
+}
+
+void LogStore::finish_commit(const Result<std::vector<bool>>& made, uint64_t serial) {
+  committing_ = false;
+  if (!made.ok() && made.error().kind != ErrorKind::kDiskFull) {
+    failure_ = made.error();
+    return;
+  }
+  serial_ = serial;
+  size_t at = own_committing_.size();
+  if (made.ok()) {
+    stored_puts_ = puts_committing_;
+  } else {
+    ledger_out_of_room_ = true;
+    own_changes_.insert(own_changes_.begin(), own_committing_.begin(), own_committing_.end());
+  }
+  for (const std::shared_ptr<PartitionLog>& log : std::exchange(logs_committing_, {})) {
+    const uint64_t was_synced = log->synced().offset;
+    log->finish_commit(made.ok(), made.ok() && (*made)[at + 1]);
+    at += 2;
+    if (log->out_of_room()) out_of_room_.insert(log->id());
+    cache(*log, was_synced);
+    committed_.push_back(log->id());
+  }
+}
+
+void LogStore::cache(const PartitionLog& log, uint64_t from) {
+  const uint64_t end = log.synced().offset;
+  if (end == from) return;
+  const uint64_t records = log.cache_index(end) - log.cache_index(from);
+  cached_.push_back({log.id(), end, end - from + records * 2 * sizeof(LogRecord)});
+  cached_cost_ += cached_.back().cost;
+  for (; cached_cost_ > books_.limits.cache_bytes; cached_.pop_front()) {
+    const CachedRun& oldest = cached_.front();
+    cached_cost_ -= oldest.cost;
+    if (const auto found = logs_.find(oldest.partition); found != logs_.end()) {
+      found->second->evict(oldest.end);
+    }
+  }
+}
+
+std::string LogStore::describe(const PartitionLog& log, uint64_t offset) const {
+  const RecordsRange range = log.files_.range(offset, log.end().offset);
+  return fmt::format("{}/{}: offset {}", folder_, range.file, range.offset);
+}
+
+void LogStore::read(PartitionLog& log, uint64_t offset, uint64_t max_bytes, ReadDone done) {
+  FRESHET_CHECK(offset >= log.first().offset && offset < log.end().offset);
+  if (LogRecords records = log.cached(offset, max_bytes); !records.empty()) {
+    done(std::move(records));
+    return;
+  }
+  if (offset >= log.synced().offset) {
+    done(fail(ErrorKind::kMalformed, "no record starts at offset {}", offset));
+    return;
+  }
+  const RecordsRange range = log.files_.range(offset, log.synced().offset);
+  const uint64_t bytes = std::min(range.bytes, max_bytes);
+  reading_bytes_ += bytes;
+
+  auto finish = [this, alive = std::weak_ptr(alive_), weak = std::weak_ptr(logs_.at(log.id())),
+                 revision = log.revision(), offset, bytes,
+                 done = std::move(done)](LogRecords records) {
+    if (alive.expired()) return;
+    reading_bytes_ -= bytes;
+    const std::shared_ptr<PartitionLog> still = weak.lock();
+    const auto found = still ? logs_.find(still->id()) : logs_.end();
+    if (found == logs_.end() || found->second != still) return;
+    if (still->revision() != revision) return done(LogRecords());
+    still->check_read(offset, records);
+    if (!records.empty()) return done(std::move(records));
+    done(fail(ErrorKind::kDamaged, "{}: a stored record is damaged", describe(*still, offset)));
+  };
+  around_.reader.post([&disk = around_.disk, &home = around_.home, folder = folder_, range,
+                       max_bytes, finish = std::move(finish)]() mutable {
+    home.post([records = read_records(disk, folder, range, max_bytes),
+               finish = std::move(finish)]() mutable { finish(std::move(records)); });
+  });
+}
+
+}  // namespace freshet

@@ -1,0 +1,1 @@
+freshet_library(stream_partition USES freshet_stream_log freshet_stream_backplane)

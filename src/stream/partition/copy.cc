@@ -1,0 +1,141 @@
+#include "stream/partition/copy.h"
+
+#include <memory>
+#include <utility>
+
+#include "stream/log/packing.h"
+
+namespace freshet {
+namespace {
+
+LogRecords keep_records(PartitionId partition, std::string_view bytes) {
+  const auto owner = std::make_shared<const std::string>(bytes);
+  return parse_records(partition, *owner, owner);
+}
+
+}  // namespace
+
+PartitionCopy::PartitionCopy(StreamContext& context, PartitionLog& log)
+    : context_(context),
+      log_(log),
+      election_(context, log),
+      levels_(log),
+      committer_(context, log, levels_),
+      mender_(context, log, plan_),
+      adrift_since_(context.now) {
+  refresh_status();
+}
+
+void PartitionCopy::set_plan(PartitionPlan plan) {
+  plan_ = std::move(plan);
+  log_.retain(plan_.retention, context_.now);
+}
+
+Time PartitionCopy::step() {
+  NextTime next(context_.now);
+  mender_.step(next);
+  refresh_status();
+  election_.step(status_, next);
+  levels_.count(context_.board.of(log_.id()), committer_.matched());
+  step_appender(next);
+
+  const CopyStatus* appender = election_.stance() == Stance::kFollowing
+                                   ? context_.board.live(log_.id(), election_.appender())
+                                   : nullptr;
+  committer_.step(appender, next);
+
+  const bool near =
+      appender && log_.end().offset + context_.tuning.window_bytes >= appender->settled.offset;
+  if (levels_.established() && (appender_ || near)) {
+    election_.succeeded();
+    adrift_since_.reset();
+  } else if (!adrift_since_) {
+    adrift_since_ = context_.now;
+  }
+  refresh_status();
+  return next.get();
+}
+
+void PartitionCopy::step_appender(NextTime& next) {
+  if (election_.stance() != Stance::kAppending) return appender_.reset();
+  if (!appender_) appender_.emplace(context_, log_, plan_);
+  FRESHET_CHECK(appender_->epoch() == log_.promise());
+  if (const std::optional<Seat> heir = appender_->step(steady(), next)) {
+    election_.resign(*heir);
+    appender_.reset();
+    context_.awake.insert(log_.id());
+  }
+}
+
+bool PartitionCopy::steady() const {
+  return levels_.established() && log_.settled().offset >= log_.outline().placements.back().end;
+}
+
+void PartitionCopy::refresh_status() {
+  status_.partition = log_.id();
+  status_.seat = log_.seat();
+  status_.promise = log_.stored_promise();
+  status_.stance = election_.stance();
+  status_.named = election_.named();
+  status_.heir = election_.heir();
+  status_.last_epoch = log_.last_epoch();
+  status_.first = log_.first();
+  status_.held = log_.end();
+  status_.synced = log_.synced();
+  status_.settled = log_.settled();
+  status_.placement = log_.placement();
+  status_.steady = steady();
+  status_.open = appender_ && appender_->open();
+  status_.damaged = !log_.damage().empty();
+  status_.full = log_.out_of_room();
+}
+
+bool PartitionCopy::append(const MessageBatch& batch, Numbering numbering) {
+  if (!appender_ || !appender_->takes_messages()) return false;
+  appender_->append(batch, numbering);
+  context_.awake.insert(log_.id());
+  return true;
+}
+
+bool PartitionCopy::receive(MemberId sender, Subject subject, ByteReader& in) {
+  switch (subject) {
+    case Subject::kRecords:
+    case Subject::kRepair: {
+      RecordsHeader header;
+      if (subject == Subject::kRecords) unpack_from(in, header);
+      LogRecords records = keep_records(log_.id(), in.rest());
+      if (records.empty()) return false;
+      if (subject == Subject::kRepair) {
+        mender_.take(records);
+      } else {
+        committer_.take(header, std::move(records));
+      }
+      return true;
+    }
+    case Subject::kCatchUp: {
+      CatchUpRequest request;
+      if (!unpacked(in.rest(), request)) return false;
+      if (appender_) appender_->serve(sender, request);
+      return true;
+    }
+    case Subject::kOutline: {
+      OutlineReply reply;
+      if (!unpacked(in.rest(), reply)) return false;
+      if (reply.epoch == Epoch()) {
+        mender_.take(std::move(reply));
+      } else {
+        committer_.take(std::move(reply));
+      }
+      return true;
+    }
+    case Subject::kRepairRequest: {
+      RepairRequest request;
+      if (!unpacked(in.rest(), request)) return false;
+      mender_.serve(sender, request);
+      return true;
+    }
+    default: return false;
+  }
+}
+
+}  // namespace freshet

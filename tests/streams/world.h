@@ -1,0 +1,126 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/testing/sim_disk.h"
+#include "stream/backplane/testing/checksum_key.h"
+#include "stream/backplane/testing/sim_network.h"
+#include "stream/control/member.h"
+#include "streams/chance.h"
+
+namespace freshet {
+
+class StreamWorld;
+
+// A machine: a disk, a clock, three threads and, while it is up, a real Member.
+class StreamMachine final : private Clock {
+ public:
+  StreamMachine(StreamWorld& world, MemberId id);
+
+  MemberId id() const { return id_; }
+  bool up() const { return member_ != nullptr; }
+  bool running() const { return up() && !paused_; }
+  uint64_t starts() const { return starts_; }
+
+  // For a request: the member is flushed afterwards.
+  Member& use();
+  const Member& member() const { return *member_; }
+  SimDisk& disk() { return *disk_; }
+
+  // With no peers it has no network.
+  Status start();
+  void kill();  // the process; what it wrote stays in the page cache
+  void cut_power();
+  void replace_disk();
+  void pause(bool paused) { paused_ = paused; }
+  // A jump back makes the clock stand still, as the real one does.
+  void jump_clock(Duration by) { skew_ += by; }
+
+  std::vector<MemberId> peers;
+  Duration disk_delay = std::chrono::milliseconds(1);  // the longest for one task
+  std::optional<Error> fatal;                          // why it last stopped by itself
+
+ private:
+  friend class StreamWorld;
+
+  class Thread final : public Executor {
+   public:
+    Thread(StreamWorld& world, const Duration& delay) : world_(world), delay_(delay) {}
+    void post(std::function<void()> task) override;
+    Time due() const { return tasks_.empty() ? Time::max() : tasks_.front().first; }
+    bool run_due();
+    void clear() { tasks_.clear(); }
+
+   private:
+    StreamWorld& world_;
+    const Duration& delay_;
+    std::deque<std::pair<Time, std::function<void()>>> tasks_;
+  };
+
+  Time now() const override;
+  Time due() const;
+  void run();
+
+  StreamWorld& world_;
+  MemberId id_;
+  std::unique_ptr<SimDisk> disk_;
+  Duration home_delay_{20};
+  Thread writer_;
+  Thread reader_;
+  Thread home_;
+  std::vector<SimDatagram> inbox_;
+  std::unique_ptr<Member> member_;
+  bool paused_ = false;
+  bool used_ = false;
+  uint64_t starts_ = 0;
+  Time flush_at_;
+  Duration skew_{};
+  mutable Time last_time_;
+};
+
+// A whole cluster in one thread. The same seed and calls give the same run.
+class StreamWorld {
+ public:
+  explicit StreamWorld(uint64_t seed);
+
+  // Made at first use.
+  StreamMachine& machine(MemberId id);
+  const std::map<MemberId, StreamMachine>& machines() const { return machines_; }
+  std::vector<MemberId> running() const;
+
+  Time now() const { return now_; }
+  void after(Duration delay, std::function<void()> action);
+  void run_for(Duration time);
+  // Whether it came true in time. It is asked every `step`.
+  bool run_until(const std::function<bool()>& done, Duration limit,
+                 Duration step = std::chrono::milliseconds(20));
+
+  // Keeps the first, and ends the run.
+  void violate(const std::string& what);
+  const std::string& violation() const { return violation_; }
+  // Printed if FRESHET_TRACE is set.
+  void trace(const std::string& text) const;
+  void fired(const std::string& fault, MemberId member = 0);
+
+  SimChance chance;
+  SimNetwork network;
+  ChecksumKey key;
+  StreamTuning tuning;
+  BackplaneOptions backplane;
+  FaultTally tally;
+
+ private:
+  Time now_;
+  std::map<MemberId, StreamMachine> machines_;
+  std::multimap<Time, std::function<void()>> actions_;
+  std::string violation_;
+};
+
+}  // namespace freshet

@@ -26,6 +26,8 @@ Duration read_clock(clockid_t clock) {
 ScriptMeter::ScriptMeter(std::function<bool()> go_on)
     : go_on_(std::move(go_on)), lua_(lua_newstate(allocate, this)) {
   FRESHET_CHECK(lua_ != nullptr);
+  // The heap is small and mostly libraries, which each cycle would mark again.
+  lua_gc(lua_, LUA_GCINC, 400, 0, 0);
 }
 
 ScriptMeter::~ScriptMeter() { lua_close(lua_); }

@@ -24,8 +24,9 @@ constexpr std::array<std::string_view, 8> kNodeKeys = {
 // A view, with the input that it shows. All but lists have keys that are names.
 class OpenView {
  public:
-  OpenView(lua_State* lua, int index)
-      : lua_(lua), view_(ViewHandle::at(lua, index)), input_(*RunContext::of(lua)->input) {}
+  OpenView(lua_State* lua, ViewHandle view)
+      : lua_(lua), view_(view), input_(*RunContext::of(lua)->input) {}
+  OpenView(lua_State* lua, int index) : OpenView(lua, ViewHandle::at(lua, index)) {}
 
   bool has_fields() const {
     return view_.shows == Shows::kFields || view_.shows == Shows::kLinkFields;
@@ -56,8 +57,12 @@ class OpenView {
       raise_error(lua_, "expected a name as the key, but got a {}", luaL_typename(lua_, 2));
     }
     const std::string_view name = text_at(lua_, 2);
-    const size_t count = key_count();
-    for (size_t place = 0; place < count; ++place) {
+    // Nearly every read is one of these two.
+    if (view_.shows == Shows::kNode && name == kNodeKeys[kFields]) return kFields;
+    if (has_fields()) {
+      if (const std::optional<FieldId> field = index_of(fields(), name)) return *field;
+    }
+    for (size_t place = 0; place < key_count(); ++place) {
       if (key(place) == name) return place;
     }
     refuse_key(name);
@@ -168,10 +173,10 @@ class OpenView {
 };
 
 int index_view(lua_State* lua) {
-  const Shows shows = ViewHandle::at(lua, 1).shows;
-  if (shows == Shows::kNull) raise_error(lua, "attempt to index null");
-  const OpenView view(lua, 1);
-  if (shows != Shows::kList) {
+  const ViewHandle handle = ViewHandle::at(lua, 1);
+  if (handle.shows == Shows::kNull) raise_error(lua, "attempt to index null");
+  const OpenView view(lua, handle);
+  if (handle.shows != Shows::kList) {
     view.push_member(view.place_of_key());
     return 1;
   }

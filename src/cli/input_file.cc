@@ -5,8 +5,11 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 
+#include "agent/lua/script_runner.h"
 #include "cli/terminal.h"
+#include "model/script_files.h"
 #include "platform/descriptor.h"
 
 namespace freshet {
@@ -75,11 +78,21 @@ Result<std::string> read_model_file(const std::string& path) {
   while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     text.append(chunk, 0, size);
     if (text.size() > kMostBytes) {
-      return fail(ErrorKind::kTooLarge, "{} is too large to be a model", input_name(path));
+      return fail(ErrorKind::kTooLarge, "{} is too large for a model", input_name(path));
     }
   }
   if (std::ferror(file.get()) != 0) return file_error("read", input_name(path));
   return text;
+}
+
+Result<ModelPtr> load_with_scripts(std::string_view text, std::filesystem::path folder) {
+  // With a folder before it, a script named "-" is not standard input.
+  if (folder.empty()) folder = ".";
+  const auto read = [&](const std::string& script) { return read_model_file(folder / script); };
+  FRESHET_ASSIGN(const std::string inlined, inline_script_files(text, read));
+  FRESHET_ASSIGN(ModelPtr model, load_model(inlined));
+  FRESHET_TRY(check_scripts(*model));
+  return model;
 }
 
 }  // namespace
@@ -100,7 +113,7 @@ Result<std::unique_ptr<ByteSource>> open_input(const std::string& path) {
 
 Result<ModelPtr> load_model_file(const std::string& path) {
   FRESHET_ASSIGN(const std::string text, read_model_file(path));
-  const Result<ModelPtr> model = load_model(text);
+  const Result<ModelPtr> model = load_with_scripts(text, std::filesystem::path(path).parent_path());
   return model.ok() ? model : model.error().at(input_name(path));
 }
 

@@ -58,6 +58,8 @@ Json Json::decimal(std::string_view digits) {
   return json;
 }
 
+Json Json::array() { return array({}); }
+
 Json Json::array(std::vector<Json> items) {
   Json json;
   json.form_ = Form::kArray;

@@ -31,7 +31,8 @@ class Json {
   Json(std::initializer_list<JsonMember> members);
 
   static Json decimal(std::string_view digits);
-  static Json array(std::vector<Json> items = {});
+  static Json array();
+  static Json array(std::vector<Json> items);
   static Json object();
   static Json parse(std::string_view text);
 

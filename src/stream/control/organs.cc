@@ -26,9 +26,9 @@ Member::Organs::Organs(MemberOptions options, MemberSurroundings around,
                   commands.applied(producer, sequence, outcome);
                 }),
       router(context, copies, directory, pages),
-      roster(context, copies, directory, options_.peers, options_.run),
-      steward(context, copies, directory, roster, commands),
-      reporter{context, copies, directory, roster, steward} {
+      statuses(context, copies, directory, options_.peers, options_.run),
+      steward(context, copies, directory, statuses, commands),
+      reporter{context, copies, directory, statuses, steward} {
   if (!around.network) return;
   options_.backplane.self = options_.id;
   options_.backplane.run = options_.run;
@@ -69,7 +69,7 @@ void Member::Organs::receive(const NetAddress& from, std::string_view datagram) 
 }
 
 bool Member::Organs::has_stopped() {
-  if (stopped_ || (!store_->failure() && !roster.outdated())) return stopped_;
+  if (stopped_ || (!store_->failure() && !statuses.outdated())) return stopped_;
   stopped_ = true;
   options_.fatal(store_->failure().value_or(
       fail(ErrorKind::kDamaged,
@@ -95,7 +95,7 @@ Time Member::Organs::flush() {
     if (has_work() && round < kMostRounds) continue;
 
     next.note(store_->commit(context.now));
-    roster.announce();
+    statuses.announce();
     if (backplane_) next.note(backplane_->flush(context.now));
     if (!has_work()) return next.get();
     if (round >= kMostRounds) return context.now;
@@ -104,8 +104,8 @@ Time Member::Organs::flush() {
 
 void Member::Organs::step(NextTime& next) {
   stirred_ = false;
-  roster.step();
-  if (roster.take_change()) router.reconsider();
+  statuses.step();
+  if (statuses.take_change()) router.reconsider();
   for (const PartitionId id : copies.step(next)) pages.wake(id);
   pages.step(next);
   directory.step(next);
@@ -153,7 +153,7 @@ size_t Member::Organs::backlog(MemberId to, Traffic traffic) const {
 void Member::Organs::on_message(MemberId sender, uint64_t stream, std::string_view message) {
   stirred_ = true;
   const auto subject = static_cast<Subject>(stream);
-  if (subject == Subject::kStatus) return roster.receive(sender, message);
+  if (subject == Subject::kStatus) return statuses.receive(sender, message);
   // It may be in another cluster, or have a folder that cannot be trusted.
   if (!context.board.in_touch(sender)) return;
   switch (subject) {
@@ -167,17 +167,17 @@ void Member::Organs::on_message(MemberId sender, uint64_t stream, std::string_vi
 // Only statuses need mending here. Copies and producers find other gaps by themselves.
 void Member::Organs::on_gap(MemberId sender, Traffic traffic, GapCause /*cause*/) {
   stirred_ = true;
-  if (traffic == Traffic::kUrgent) roster.missed(sender);
+  if (traffic == Traffic::kUrgent) statuses.missed(sender);
 }
 
 void Member::Organs::on_resumed(MemberId subscriber, Traffic traffic) {
   stirred_ = true;
-  if (traffic == Traffic::kUrgent) roster.introduce_to(subscriber);
+  if (traffic == Traffic::kUrgent) statuses.introduce_to(subscriber);
 }
 
 void Member::Organs::on_health(const PeerHealth& health) {
   stirred_ = true;
-  roster.set_reachable(health.member, health.state == PeerState::kUp);
+  statuses.set_reachable(health.member, health.state == PeerState::kUp);
   if (!health.problem.empty()) {
     context.log(true, health.problem);
   } else if (health.state == PeerState::kUp) {

@@ -12,7 +12,7 @@
 #include "stream/control/member.h"
 #include "stream/control/page_router.h"
 #include "stream/control/reporter.h"
-#include "stream/control/roster.h"
+#include "stream/control/status_stream.h"
 #include "stream/control/steward.h"
 
 namespace freshet {
@@ -24,7 +24,7 @@ struct StoredSelf {
 };
 
 // A member's parts, wired to one another and to the backplane.
-class Member::Organs final : private Outlet, private BackplaneListener {
+class Member::Organs final : private MemberOutlet, private BackplaneListener {
  public:
   Organs(MemberOptions options, MemberSurroundings around, std::unique_ptr<LogStore> store,
          StoredSelf self);
@@ -51,7 +51,7 @@ class Member::Organs final : private Outlet, private BackplaneListener {
   CommandQueue commands;
   Directory directory;
   PageRouter router;
-  Roster roster;
+  StatusStream statuses;
   Steward steward;
   Reporter reporter;
 

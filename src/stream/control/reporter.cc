@@ -53,7 +53,7 @@ MemberState state_in_view(const ViewMember& member, bool drained) {
 std::string Reporter::why_not_ready() const {
   const ClusterView& view = directory.view();
   if (!directory.in_cluster()) {
-    const std::string why = roster.why_no_cluster();
+    const std::string why = statuses.why_no_cluster();
     return why.empty() ? "the cluster is being founded" : why;
   }
   if (has_seat(view.retired, context.identity)) {
@@ -76,19 +76,19 @@ StreamSummary Reporter::summary(const std::string& name, const ViewStream& strea
 
 PartitionReport Reporter::partition(PartitionId id, uint32_t wanted) const {
   PartitionReport report{.id = id};
-  const std::vector<const CopyStatus*> statuses = copies.statuses_of(id);
+  const std::vector<const CopyStatus*> known = copies.statuses_of(id);
   const CopyStatus* lead = copies.appender_of(id);
   if (lead) {
     report.appender = lead->member();
-  } else if (!statuses.empty()) {
-    lead = *std::ranges::max_element(statuses, {}, &CopyStatus::rank);
+  } else if (!known.empty()) {
+    lead = *std::ranges::max_element(known, {}, &CopyStatus::rank);
   }
   const Seats placement = lead ? lead->placement : Seats();
   report.epoch = lead ? lead->last_epoch.counter : 0;
 
   size_t live = 0;
   Seats unheard = placement;
-  for (const CopyStatus* copy : statuses) {
+  for (const CopyStatus* copy : known) {
     report.confirmed = std::max(report.confirmed, copy->settled.sequence);
     const bool counts = std::erase(unheard, copy->seat) != 0;
     const bool here = is_here(context, copy->member());
@@ -107,7 +107,7 @@ PartitionReport Reporter::partition(PartitionId id, uint32_t wanted) const {
 ClusterReport Reporter::cluster(const std::vector<PeerHealth>& links) const {
   const ClusterView& view = directory.view();
   std::map<MemberId, MemberReport> members;
-  members[context.self].address = roster.address_of(context.self);
+  members[context.self].address = statuses.address_of(context.self);
   for (const PeerHealth& link : links) {
     if (!view.was_removed(link.member))
       members[link.member] = {.address = link.address, .link = link};
@@ -130,7 +130,7 @@ ClusterReport Reporter::cluster(const std::vector<PeerHealth>& links) const {
   for (auto& [id, member] : members) {
     member.id = id;
     member.problem = member.link ? member.link->problem : std::string();
-    if (member.problem.empty()) member.problem = roster.problem_with(id);
+    if (member.problem.empty()) member.problem = statuses.problem_with(id);
     const bool heard = member.link && member.link->state == PeerState::kUp;
     member.up = is_here(context, id) || (heard && !report.founded);
     report.members.push_back(std::move(member));

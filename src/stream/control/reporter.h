@@ -6,7 +6,7 @@
 
 #include "stream/control/directory.h"
 #include "stream/control/reports.h"
-#include "stream/control/roster.h"
+#include "stream/control/status_stream.h"
 #include "stream/control/steward.h"
 
 namespace freshet {
@@ -16,7 +16,7 @@ struct Reporter {
   const StreamContext& context;
   const CopySet& copies;
   const Directory& directory;
-  const Roster& roster;
+  const StatusStream& statuses;
   const Steward& steward;
 
   // Empty if it is ready.

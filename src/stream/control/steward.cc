@@ -26,7 +26,7 @@ void Steward::admit(MemberId id, Identity identity) {
   const ClusterView& view = directory_.view();
   const auto found = view.members.find(id);
   const ViewMember known = found == view.members.end() ? ViewMember() : found->second;
-  std::string address = roster_.address_of(id);
+  std::string address = statuses_.address_of(id);
   if ((known.identity == identity && known.address == address) ||
       has_seat(view.retired, identity)) {
     return;

@@ -2,7 +2,7 @@
 
 #include "stream/control/command_queue.h"
 #include "stream/control/directory.h"
-#include "stream/control/roster.h"
+#include "stream/control/status_stream.h"
 
 namespace freshet {
 
@@ -11,11 +11,11 @@ namespace freshet {
 class Steward {
  public:
   Steward(StreamContext& context, const CopySet& copies, const Directory& directory,
-          const Roster& roster, CommandQueue& commands)
+          const StatusStream& statuses, CommandQueue& commands)
       : context_(context),
         copies_(copies),
         directory_(directory),
-        roster_(roster),
+        statuses_(statuses),
         commands_(commands) {}
 
   void step(NextTime& next);
@@ -31,7 +31,7 @@ class Steward {
   StreamContext& context_;
   const CopySet& copies_;
   const Directory& directory_;
-  const Roster& roster_;
+  const StatusStream& statuses_;
   CommandQueue& commands_;
   const Time started_ = context_.now;
   Time look_at_;

@@ -22,7 +22,7 @@ struct StreamContext {
   MemberId self = 0;
   StreamTuning tuning;
   LogStore& store;
-  Outlet& outlet;
+  MemberOutlet& outlet;
   std::mt19937_64 random;
   std::function<void(bool warning, const std::string& text)> log;
 

@@ -29,9 +29,9 @@ enum class Subject : uint8_t {
   kRepair,
 };
 
-class Outlet {
+class MemberOutlet {
  public:
-  virtual ~Outlet() = default;
+  virtual ~MemberOutlet() = default;
 
   virtual void send(Traffic traffic, Subject subject, std::span<const MemberId> to,
                     std::string_view message) = 0;

@@ -1,4 +1,4 @@
-#include "stream/control/roster.h"
+#include "stream/control/status_stream.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,7 +7,7 @@
 
 namespace freshet {
 
-struct Roster::Announcement {
+struct StatusStream::Announcement {
   Standing standing;
   uint64_t serial = 0;                       // of its store
   std::optional<Introduction> introduction;  // starts a whole status
@@ -15,8 +15,8 @@ struct Roster::Announcement {
   std::vector<CopyStatus> copies;
 };
 
-Roster::Roster(StreamContext& context, CopySet& copies, Directory& directory,
-               std::map<MemberId, std::string> peers, uint64_t run)
+StatusStream::StatusStream(StreamContext& context, CopySet& copies, Directory& directory,
+                           std::map<MemberId, std::string> peers, uint64_t run)
     : context_(context),
       copies_(copies),
       directory_(directory),
@@ -24,7 +24,7 @@ Roster::Roster(StreamContext& context, CopySet& copies, Directory& directory,
       first_serial_(context.store.serial()),
       announced_{.run = run} {}
 
-void Roster::receive(MemberId sender, std::string_view message) {
+void StatusStream::receive(MemberId sender, std::string_view message) {
   Announcement announcement;
   if (!unpacked(message, announcement) || member_of(announcement.standing.identity) != sender) {
     ++context_.counters.malformed;
@@ -48,7 +48,7 @@ void Roster::receive(MemberId sender, std::string_view message) {
   update_presence(sender);
 }
 
-void Roster::meet(MemberId member, Contact& contact, Announcement& announcement) {
+void StatusStream::meet(MemberId member, Contact& contact, Announcement& announcement) {
   const std::string old_problem = problem_with(member);
   const Standing& standing = announcement.standing;
   contact.introduction = *std::move(announcement.introduction);
@@ -70,25 +70,25 @@ void Roster::meet(MemberId member, Contact& contact, Announcement& announcement)
   }
 }
 
-void Roster::missed(MemberId sender) {
+void StatusStream::missed(MemberId sender) {
   Contact& contact = contacts_[sender];
   contact.complete = contact.receiving_whole = false;
   update_presence(sender);
 }
 
-void Roster::set_reachable(MemberId member, bool reachable) {
+void StatusStream::set_reachable(MemberId member, bool reachable) {
   Contact& contact = contacts_[member];
   contact.reachable = reachable;
   contact.owed_whole |= !reachable;
   update_presence(member);
 }
 
-bool Roster::is_foreign(const Contact& contact) const {
+bool StatusStream::is_foreign(const Contact& contact) const {
   const uint64_t theirs = contact.introduction.charter.cluster;
   return directory_.in_cluster() && theirs != 0 && theirs != directory_.view().charter.cluster;
 }
 
-void Roster::update_presence(MemberId member) {
+void StatusStream::update_presence(MemberId member) {
   const Contact& contact = contacts_[member];
   const bool in_touch = contact.reachable && contact.complete && !contact.outdated &&
                         directory_.in_cluster() &&
@@ -105,14 +105,14 @@ void Roster::update_presence(MemberId member) {
               in_touch, presence.since};
 }
 
-std::vector<MemberId> Roster::peer_numbers() const {
+std::vector<MemberId> StatusStream::peer_numbers() const {
   std::vector<MemberId> numbers;
   numbers.reserve(peers_.size());
   for (const auto& [id, address] : peers_) numbers.push_back(id);
   return numbers;
 }
 
-void Roster::step() {
+void StatusStream::step() {
   if (directory_.in_cluster()) return;
   for (const auto& [id, contact] : contacts_) {
     if (contact.complete && contact.introduction.charter.cluster != 0) {
@@ -131,7 +131,7 @@ void Roster::step() {
   adopt(charter);
 }
 
-void Roster::adopt(const Charter& charter) {
+void StatusStream::adopt(const Charter& charter) {
   directory_.adopt(charter);
   for (auto& [id, contact] : contacts_) {
     if (is_foreign(contact)) context_.board.erase_copies_of(id);
@@ -140,7 +140,7 @@ void Roster::adopt(const Charter& charter) {
   }
 }
 
-void Roster::announce() {
+void StatusStream::announce() {
   // Nothing is said in a cluster's name that a restart could take back.
   if (directory_.in_cluster() && !directory_.stored_version()) return;
   const Standing standing{context_.identity, announced_.run,
@@ -163,8 +163,8 @@ void Roster::announce() {
   }
 }
 
-void Roster::send(std::span<const MemberId> to, std::optional<Introduction> introduction,
-                  const std::vector<CopyStatus>& copies) {
+void StatusStream::send(std::span<const MemberId> to, std::optional<Introduction> introduction,
+                        const std::vector<CopyStatus>& copies) {
   constexpr size_t kMostCopies = 8192;
   size_t from = 0;
   do {
@@ -179,13 +179,13 @@ void Roster::send(std::span<const MemberId> to, std::optional<Introduction> intr
   } while (from < copies.size());
 }
 
-std::string Roster::address_of(MemberId member) const {
+std::string StatusStream::address_of(MemberId member) const {
   if (member == context_.self) return peers_.contains(member) ? peers_.at(member) : std::string();
   const auto found = contacts_.find(member);
   return found == contacts_.end() ? std::string() : found->second.introduction.address;
 }
 
-std::string Roster::problem_with(MemberId member) const {
+std::string StatusStream::problem_with(MemberId member) const {
   const auto found = contacts_.find(member);
   if (found == contacts_.end() || found->second.standing.identity == 0) return {};
   const Contact& contact = found->second;
@@ -211,7 +211,7 @@ std::string Roster::problem_with(MemberId member) const {
   return {};
 }
 
-std::string Roster::why_no_cluster() const {
+std::string StatusStream::why_no_cluster() const {
   for (const auto& [id, address] : peers_) {
     if (id == context_.self) continue;
     const auto found = contacts_.find(id);

@@ -24,10 +24,10 @@ struct Introduction {
 
 // Publishes this member's status stream, and subscribes to the others' to fill the board. That is
 // also how an empty member founds a cluster or finds one.
-class Roster {
+class StatusStream {
  public:
-  Roster(StreamContext& context, CopySet& copies, Directory& directory,
-         std::map<MemberId, std::string> peers, uint64_t run);
+  StatusStream(StreamContext& context, CopySet& copies, Directory& directory,
+               std::map<MemberId, std::string> peers, uint64_t run);
 
   void receive(MemberId sender, std::string_view message);
   void missed(MemberId sender);

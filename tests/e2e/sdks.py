@@ -124,7 +124,7 @@ class Relay(socketserver.ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(self, server: Client, faults: Iterable[str | int] = (), marker: str = "") -> None:
+    def __init__(self, server: Client, faults: Iterable[str | int | None], marker: str) -> None:
         super().__init__(("127.0.0.1", 0), Passage)
         self.server = server
         self.faults = list(faults)
@@ -208,7 +208,7 @@ class Rig(contextlib.ExitStack):
         self.callback(driver.close)
         return driver
 
-    def relay(self, server: Client, *faults: str | int, marker: str = "") -> Relay:
+    def relay(self, server: Client, *faults: str | int | None, marker: str = "") -> Relay:
         return self.enter_context(contextlib.closing(Relay(server, faults, marker)))
 
     def dead_end(self) -> DeadEnd:

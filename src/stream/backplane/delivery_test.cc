@@ -13,7 +13,7 @@ bool is_data(const SimDatagram& datagram) {
 }
 
 class Delivery : public testing::Test {
- protected:
+ public:
   // Counts the data datagrams that arrive, and drops those whose turn `drops` names.
   void watch_data(const std::set<int>& drops = {}) {
     rig.tap = [this, drops](SimDatagram& datagram) {

@@ -1,7 +1,5 @@
 #include "stream/backplane/intake.h"
 
-#include <memory>
-
 namespace freshet {
 namespace {
 
@@ -48,8 +46,9 @@ DatagramIntake::Fault DatagramIntake::take_report(const Arrival& arrival) {
   const DatagramHeader& header = arrival.header;
   const MemberId sender = header.sender;
   const PeerLink* accepted = accepted_link(header);
-  const std::unique_ptr<Cipher> trial = accepted ? nullptr : around_.key.cipher(sender, header.run);
-  const auto body = open(arrival, accepted ? *accepted->cipher(header.run) : *trial, sizeof header);
+  const auto body = accepted
+                        ? open(arrival, *accepted->cipher(header.run), sizeof header)
+                        : open(arrival, *around_.key.cipher(sender, header.run), sizeof header);
   const auto report = body ? read_report(*body) : std::nullopt;
   if (!report) return &BackplaneCounters::garbled;
   if (report->to != around_.options.self) return &BackplaneCounters::foreign;

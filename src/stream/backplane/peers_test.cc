@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using testing::HasSubstr;
 
 class Peers : public testing::Test {
- protected:
+ public:
   void expect_problem(SimHost at, MemberId about, PeerState state, const std::string& words) {
     const PeerHealth health = rig[at].health_of(about);
     EXPECT_EQ(peer_state_name(health.state), peer_state_name(state));

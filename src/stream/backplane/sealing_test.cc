@@ -41,7 +41,7 @@ TEST(ClusterKey, IgnoresSpaceAroundTheSecretAndRefusesAShortOne) {
 
 // Records all that member 2 gets from member 1, under the real cipher.
 class Recording : public testing::Test {
- protected:
+ public:
   void SetUp() override {
     rig.key = *make_cluster_key(kSampleSecret);
     rig.network.faults().multicast = SimMulticast::kOn;

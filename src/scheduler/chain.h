@@ -71,7 +71,8 @@ struct Chain {
     } else if (++since_anchor > patience) {
       anchor = node;
       since_anchor = laps = 0;
-      patience = 2 * patience + 1;
+      // Anchors then lie an odd number of crossings apart, so they try both ends of a link.
+      patience = 2 * patience + 2;
     }
   }
 };

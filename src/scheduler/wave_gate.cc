@@ -41,6 +41,11 @@ void count_event(const NodeInfo& node, const Pace& pace, Time now) {
   ++activity.events;
 }
 
+// Where nodes exchange fields, a change that has come back may merge with a new edit, go round with
+// that, and so on for as long as the edits last, with all their traces open. So every few laps it
+// leaves no event to merge into, and ends there unless it really is in a cycle.
+bool runs_alone(const Chain& chain) { return chain.laps % 4 == 3; }
+
 }  // namespace
 
 bool is_hot(const NodeInfo& node, const Settings& settings, Time now) {
@@ -80,7 +85,7 @@ bool WaveGate::delays(NodeRef node, uint32_t hops) {
     count_event(info, pace_, now_);
   }
   if (is_held(node)) return true;
-  if (cause_ == Cause::kModel) {
+  if (cause_ == Cause::kModel || (cause_ == Cause::kLetter && runs_alone(chain_))) {
     const auto event = work_.events.find(info.id);
     return event != work_.events.end() && event->second.loop;
   }

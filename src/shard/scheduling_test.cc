@@ -114,6 +114,22 @@ TEST_F(SchedulingTest, AParentAndChildInTwoSpacesExchangeTotalsAndDeadlinesAndRe
   EXPECT_EQ(server_.stats().blocks, 0);
 }
 
+TEST_F(SchedulingTest, SuchAnExchangeLetsTracesSettleWhileEditsGoOn) {
+  constexpr int kChildren = 5;
+  must(server_.write({put_node("p", {{"due", "100"}})}));
+  for (int i = 0; i < kChildren; ++i) {
+    const std::string child = "c" + std::to_string(i);
+    write_durably({linked(child, "parent", "p", "main"), linked(child + "-leaf", "parent", child)},
+                  "other");
+  }
+  for (int i = 1; i <= 5000; ++i) {
+    write_durably({set_own(fmt::format("c{}-leaf", i % kChildren), i)}, "other");
+    server_.pass(1ms);
+  }
+  EXPECT_LT(server_.stats().open_traces, 1000);
+  EXPECT_EQ(server_.stats().blocks, 0);
+}
+
 TEST_F(SchedulingTest, ACostThatFeedsBackIsNamedWholeAndAnApprovalBreaksTheLoop) {
   must(server_.write({put_node("budget")}));
   write_durably({linked("watcher", "basis", "budget", "main")}, "third");

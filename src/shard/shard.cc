@@ -9,6 +9,10 @@ namespace {
 // A hold may keep a change of model from settling for any length of time.
 constexpr Duration kModelTimeout = std::chrono::seconds(10);
 
+// A page is copied as it is rendered and sent, and several may be on their way at once.
+constexpr int64_t kPagesInSpareMemory = 16;
+constexpr int64_t kSmallPageBytes = 256 << 10;
+
 }  // namespace
 
 Error model_lacks_room() {
@@ -90,6 +94,13 @@ void Shard::discard(const Error& cause) {
 
 void Shard::receive(const Parcel& parcel, Time now) {
   if (tenure_) tenure_->receive(parcel, takes_changes(), now);
+}
+
+ListQuery Shard::within_memory(ListQuery query) const {
+  if (!options_.spare_memory) return query;
+  const int64_t most = std::max(options_.spare_memory() / kPagesInSpareMemory, kSmallPageBytes);
+  query.page_bytes = std::min(query.page_bytes, static_cast<size_t>(most));
+  return query;
 }
 
 void Shard::note_arrival(Time now) {

@@ -47,7 +47,7 @@ class Shard {
   void read(const std::string& space, const Query& query, Time now, Reply<Answer> reply) {
     note_arrival(now);
     serve(std::move(reply), [&]() -> Result<Answer> {
-      Result<Answer> found = answer(tenure_->graph(space), query);
+      Result<Answer> found = answer(tenure_->graph(space), within_memory(query));
       if (found.ok()) complete(space, now, *found);
       return found;
     });
@@ -100,6 +100,11 @@ class Shard {
     outbox_.hold(std::move(reply), Result<Answer>(compute()));
   }
   void note_arrival(Time now);
+  ListQuery within_memory(ListQuery query) const;
+  template <typename Query>
+  const Query& within_memory(const Query& query) const {
+    return query;
+  }
   void complete(const std::string& space, Time now, NodeAnswer& answer) const;
   void complete(const std::string& space, Time now, ListAnswer& answer) const;
   void complete(const std::string& /*space*/, Time /*now*/, auto& /*answer*/) const {}

@@ -103,6 +103,14 @@ void Transaction::follow_trails(const Changes& changes) {
   }
   if (trail_start_)
     trails_.follow(changes, trail_start_->first, chain_.trails, trail_start_->second);
+  // A cycle is solved as one step, which also takes up the events of its other nodes.
+  for (const CellRef cell : changes.lifted) {
+    const std::string& id = graph().store().info(cell.node()).id;
+    const auto event = work_.events.find(id);
+    if (event == work_.events.end() || event->second.loop || !served_.insert(id).second) continue;
+    const std::vector<Trail>& trails = event->second.chain.trails;
+    if (!trails.empty()) trails_.follow(changes, cell.node(), trails, false);
+  }
 }
 
 const Changes& Transaction::seal(const std::vector<uint64_t>& creatable) {

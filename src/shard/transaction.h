@@ -45,7 +45,7 @@ class Transaction {
   bool has_trails() const { return led_to_ || trail_start_; }
   const Trail& lead() const { return lead_; }
   // After the wave.
-  Trail trail_to(CellRef cell) const { return trail_start_ ? trails_.to(cell) : Trail(); }
+  Trail trail_to(CellRef cell) const { return trails_.to(cell); }
 
   void announce(const LoopReport& loop, bool ended);
   // Of an event for the node, which may have `merged` into one that it had.

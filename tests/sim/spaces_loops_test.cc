@@ -193,7 +193,7 @@ class RingRun {
 
 TEST(Spaces, CyclesComeToRestOrAreNamedWhateverHappensToTheirMail) {
   SimCluster::Tally tally;
-  for (const uint64_t seed : test_seeds(40)) {
+  for (const uint64_t seed : test_seeds(200)) {
     SCOPED_TRACE(fmt::format("FRESHET_SEED={}", seed));
     RingRun(seed, tally).run();
     if (HasFailure()) return;

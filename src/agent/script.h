@@ -15,14 +15,12 @@ struct ScriptLimits {
 // One run of the script of the node's type.
 struct ScriptJob {
   uint32_t shard = 0;
-  uint64_t epoch = 0;  // with `run`, tells its shard which run this is
-  uint64_t run = 0;
+  uint64_t run = 0;  // tells its shard which run this is
   ScriptLimits limits;
   AgentInput input;
 };
 
 struct ScriptOutcome {
-  uint64_t epoch = 0;
   uint64_t run = 0;
   AgentResult result;
   // The script looked into a link that was not loaded. It must run again with that link, and

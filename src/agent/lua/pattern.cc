@@ -30,7 +30,8 @@ bool class_has(unsigned char letter, unsigned char name) {
   return (has != 0) != (std::isupper(name) != 0);
 }
 
-bool is_digit_mark(char letter) { return letter >= '0' && letter <= '9'; }
+// Whether `%name` is an item of its own, and not a class.
+bool starts_escape(char name) { return name == 'b' || name == 'f' || (name >= '0' && name <= '9'); }
 
 }  // namespace
 
@@ -82,11 +83,10 @@ size_t PatternMatcher::match(size_t at, size_t item) {
 size_t PatternMatcher::match_items(size_t at, size_t item) {
   while (item < pattern_.size() && at != kNoMatch) {
     const char first = pattern_[item];
-    const char second = pattern_at(item + 1);
     if (first == '(') return open_capture(at, item + 1);
     if (first == ')') return close_capture(at, item + 1);
     if (first == '$' && item + 1 == pattern_.size()) return at == text_.size() ? at : kNoMatch;
-    if (first == '%' && (second == 'b' || second == 'f' || is_digit_mark(second))) {
+    if (first == '%' && starts_escape(pattern_at(item + 1))) {
       at = match_escape(at, item);
       continue;
     }
@@ -95,8 +95,9 @@ size_t PatternMatcher::match_items(size_t at, size_t item) {
     const bool taken = takes(at, item, end);
     const bool optional = mark == '*' || mark == '-' || mark == '?';
     if (taken && (optional || mark == '+')) return repeat(at, item, end);
-    if (!optional) at = taken ? at + 1 : kNoMatch;
-    item = optional ? end + 1 : end;
+    if (!taken && !optional) return kNoMatch;
+    at += static_cast<size_t>(taken);
+    item = end + static_cast<size_t>(optional);
   }
   return at;
 }
@@ -145,10 +146,11 @@ size_t PatternMatcher::match_escape(size_t at, size_t& item) {
   if (name == 'b') return match_balanced(at, item);
   if (name == 'f') {
     if (pattern_at(item) != '[') raise_error(lua_, "the pattern lacks a '[' after %f");
-    const size_t set = std::exchange(item, end_of_class(item));
-    spend(item - set);
-    const bool edge = !set_has(at == 0 ? '\0' : text_[at - 1], set, item) &&
-                      set_has(at == text_.size() ? '\0' : text_[at], set, item);
+    const size_t end = end_of_class(item);
+    spend(end - item);
+    const bool edge = !set_has(at == 0 ? '\0' : text_[at - 1], item, end) &&
+                      set_has(at == text_.size() ? '\0' : text_[at], item, end);
+    item = end;
     return edge ? at : kNoMatch;
   }
   const auto number = static_cast<size_t>(name - '1');

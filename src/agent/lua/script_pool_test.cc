@@ -22,6 +22,7 @@ std::vector<ScriptJob> jobs_of(std::string_view agent, size_t count,
   std::vector<ScriptJob> jobs(count, job_with_script(script, 0, agent));
   for (size_t number = 0; number < count; ++number) {
     jobs[number].run = number;
+    jobs[number].shard = number % 3;
     jobs[number].limits.time = std::chrono::hours(1);
   }
   return jobs;
@@ -44,7 +45,7 @@ class Pool : public testing::Test {
                      ++groups_;
                      for (const ScriptOutcome& outcome : outcomes) {
                        EXPECT_EQ(summary_of(outcome), "whole=1");
-                       EXPECT_EQ(outcome.epoch, shard);
+                       EXPECT_EQ(outcome.run % 3, shard);
                        runs_.push_back(outcome.run);
                      }
                      arrived_.notify_all();
@@ -52,9 +53,7 @@ class Pool : public testing::Test {
 };
 
 TEST_F(Pool, DeliversEachOutcomeOnceToItsShardInGroups) {
-  std::vector<ScriptJob> jobs = jobs_of("a", 3000);
-  for (ScriptJob& job : jobs) job.epoch = job.shard = job.run % 3;
-  pool_.submit(std::move(jobs));
+  pool_.submit(jobs_of("a", 3000));
   ASSERT_TRUE(wait_for(3000));
   std::ranges::sort(runs_);
   EXPECT_EQ(std::ranges::adjacent_find(runs_), runs_.end());

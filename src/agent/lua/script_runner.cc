@@ -110,7 +110,6 @@ ScriptRunner::~ScriptRunner() = default;
 
 ScriptOutcome ScriptRunner::run(const ScriptJob& job) {
   ScriptOutcome outcome = impl_->run(*job.input.model, job.input.node.type, job.limits, &job.input);
-  outcome.epoch = job.epoch;
   outcome.run = job.run;
   return outcome;
 }

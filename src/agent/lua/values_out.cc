@@ -132,7 +132,7 @@ class JsonMaker {
     }
     key.push(lua_);
     lua_rawget(lua_, -2);
-    const Status item = append(level);
+    Status item = append(level);
     lua_pop(lua_, 1);
     if (item.ok() || !placed_) return item;
     const std::string step =

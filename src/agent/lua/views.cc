@@ -21,6 +21,8 @@ enum NodeKey : uint8_t { kFields, kId, kSpace, kType, kVersion, kInputVersion, k
 constexpr std::array<std::string_view, 8> kNodeKeys = {
     "fields", "id", "space", "type", "version", "input_version", "errors", "link"};
 
+const Value kAbsent{};
+
 // A view, with the input that it shows. All but lists have keys that are names.
 class OpenView {
  public:
@@ -81,7 +83,6 @@ class OpenView {
   }
 
   const Value& value(size_t place) const {
-    static const Value kAbsent;
     const std::vector<Value>& all = values();
     return place < all.size() ? all[place] : kAbsent;
   }

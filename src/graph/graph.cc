@@ -131,8 +131,7 @@ const Changes& Graph::seal(Version& last) {
   const bool delayed = !delays_.steps().empty();
   if (delayed) delays_.report(changes_);
   if (blocks_.changed()) blocks_.report(changes_);
-  if (has_mirrors || delayed || blocks_.changed() || !stale_.entries().empty() ||
-      wiring().has_agents()) {
+  if (has_mirrors || delayed || blocks_.changed() || !stale_.empty() || wiring().has_agents()) {
     stage_staleness({store_, propagator_->wiring(), undo_, blocks_, changes_}, stale_);
     stage_agents_links();
     stale_.take_staged(changes_.stale);
@@ -162,7 +161,7 @@ void Graph::commit() {
     info.version = change.version;
     info.input_version = change.input_version;
   }
-  for (const StaleLinks::Change& change : changes_.stale) stale_.put(change.key, change.entry);
+  for (StaleLinks::Change& change : changes_.stale) stale_.put(change.key, std::move(change.entry));
   changes_.clear();
   blocks_.commit();
   delays_.commit();

@@ -16,7 +16,7 @@ std::optional<CellRef> heir_of(const Lineage& lineage, CellRef cell) {
 
 // A link is stale only for fields that are still there, and still read across it.
 void stage_vanished_readers(const Graph& graph, StaleLinks& stale) {
-  for (const auto& [key, entry] : stale.entries()) {
+  stale.for_each([&](const StaleLinks::Key& key, const StaleLinks::Entry& entry) {
     const std::optional<NodeRef> node = graph.store().find(key.id);
     FRESHET_CHECK(node.has_value());
     const Type& type = graph.model().types[node->type];
@@ -31,7 +31,7 @@ void stage_vanished_readers(const Graph& graph, StaleLinks& stale) {
       }
       stale.stage_caught_up(key, name);
     }
-  }
+  });
 }
 
 }  // namespace

@@ -182,7 +182,7 @@ TEST(Cycle, ABlockedOneShowsOldValuesAndWhatItHasSeen) {
   rig.apply({delete_node("b")});
   EXPECT_EQ(rig.value("a", "v"), "4");
   EXPECT_EQ(rig.node("a").links[1].neighbours.at(0).seen, rig.node("in").version);
-  EXPECT_TRUE(rig.graph().stale_links().entries().empty());
+  EXPECT_TRUE(rig.graph().stale_links().empty());
 }
 
 TEST(Switch, OnlyChangedFormulasAreComputedAgain) {

@@ -23,7 +23,7 @@ LinkView view_link(const Graph& graph, NodeRef node, LinkId link_id, std::string
     for (const Column& column : store.edges(link.relation).columns) {
       entry.fields.push_back(column.value(neighbour.edge));
     }
-    if (graph.stale_links().entries().empty()) continue;
+    if (graph.stale_links().empty()) continue;
     if (const auto* stale = graph.stale_links().find({store.info(node).id, link.name, other.id})) {
       entry.stale = true;
       entry.seen = stale->seen;

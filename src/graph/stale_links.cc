@@ -5,21 +5,25 @@
 namespace freshet {
 
 const StaleLinks::Entry* StaleLinks::find(const Key& key) const {
-  const auto found = entries_.find(key);
-  return found == entries_.end() ? nullptr : &found->second;
+  const auto node = by_node_.find(key.id);
+  if (node == by_node_.end()) return nullptr;
+  const auto found = node->second.find(key);
+  return found == node->second.end() ? nullptr : &found->second;
 }
 
 void StaleLinks::put(const Key& key, Entry entry) {
-  if (entry.fields.empty()) {
-    entries_.erase(key);
-  } else {
-    entries_[key] = std::move(entry);
+  if (!entry.fields.empty()) {
+    by_node_[key.id].insert_or_assign(key, std::move(entry));
+  } else if (const auto node = by_node_.find(key.id); node != by_node_.end()) {
+    node->second.erase(key);
+    if (node->second.empty()) by_node_.erase(node);
   }
 }
 
 StaleLinks::Entry& StaleLinks::staged(const Key& key) {
-  const Entry* present = find(key);
-  return staged_.try_emplace(key, present != nullptr ? *present : Entry{}).first->second;
+  const auto [place, fresh] = staged_.try_emplace(key);
+  if (const Entry* present = fresh ? find(key) : nullptr) place->second = *present;
+  return place->second;
 }
 
 void StaleLinks::stage_stale(const Key& key, Version seen, const std::string& field) {
@@ -30,16 +34,18 @@ void StaleLinks::stage_stale(const Key& key, Version seen, const std::string& fi
 }
 
 void StaleLinks::stage_unlinked(const Key& key) {
-  if (entries_.contains(key)) staged(key).fields.clear();
+  if (find(key) != nullptr) staged(key).fields.clear();
 }
 
 void StaleLinks::stage_caught_up(const std::string& id, const std::string& field,
                                  const Seen& missed) {
-  for (auto at = entries_.lower_bound({id}); at != entries_.end() && at->first.id == id; ++at) {
-    const auto seen = missed.find(at->first);
+  const auto node = by_node_.find(id);
+  if (node == by_node_.end()) return;
+  for (const auto& [key, before] : node->second) {
+    const auto seen = missed.find(key);
     if (seen == missed.end()) {
-      stage_caught_up(at->first, field);
-    } else if (Entry& entry = staged(at->first); entry.fields.size() == 1) {
+      stage_caught_up(key, field);
+    } else if (Entry& entry = staged(key); entry.fields.size() == 1) {
       entry.seen = seen->second;
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/text_map.h"
 #include "graph/refs.h"
 
 namespace freshet {
@@ -36,7 +37,14 @@ class StaleLinks {
   // The neighbours' versions that a node has seen, on the links where it has missed a later one.
   using Seen = std::map<Key, Version>;
 
-  const std::map<Key, Entry>& entries() const { return entries_; }
+  bool empty() const { return by_node_.empty(); }
+  // Calls visit(key, entry), in no set order.
+  template <typename Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto& [id, entries] : by_node_) {
+      for (const auto& [key, entry] : entries) visit(key, entry);
+    }
+  }
   const Entry* find(const Key& key) const;
   void put(const Key& key, Entry entry);
 
@@ -50,7 +58,7 @@ class StaleLinks {
  private:
   Entry& staged(const Key& key);
 
-  std::map<Key, Entry> entries_;
+  TextMap<std::map<Key, Entry>> by_node_;
   std::map<Key, Entry> staged_;
 };
 

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "base/text_map.h"
 #include "graph/changes.h"
 #include "scheduler/mail.h"
 #include "scheduler/operations.h"
@@ -50,7 +51,7 @@ struct SpaceWork {
   std::map<LoopId, Loop> loops;
   ById<Hold> holds;
   ById<VersionName> names;
-  ById<NodeOperations> operations;
+  TextMap<NodeOperations> operations;
   ById<NodeFailures> failures;
   std::map<TraceId, Plan> plans;
 

@@ -101,6 +101,8 @@ TraceWork view_trace_work(Desk& desk, TraceName trace) {
     for (const auto& [node, operations] : space.operations)
       add_waiting(desk, name, node, operations, trace, work);
   }
+  std::ranges::sort(work.waiting, {},
+                    [](const auto& one) { return std::tie(one.space, one.node, one.id); });
   return work;
 }
 

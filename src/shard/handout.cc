@@ -11,7 +11,7 @@ namespace freshet {
 namespace {
 
 // Enough to keep the pool busy. What waits here instead can still merge.
-constexpr size_t kMostScriptsRunning = 256;
+constexpr size_t kMostScriptsRunning = 1024;
 // These bound how long one round copies neighbours.
 constexpr size_t kMostNeighboursForScripts = 10'000;
 constexpr size_t kMostNeighboursInLease = 100'000;
@@ -162,9 +162,13 @@ void hand_out(Desk& desk, const std::string& name, size_t most, size_t most_neig
   }
 }
 
+bool is_script(const Desk& desk, const std::string& name) {
+  const Agent* agent = find_agent(*desk.state.model.model, name);
+  return agent != nullptr && !agent->external;
+}
+
 size_t room_for_scripts(const Desk& desk, const std::string& name, const Roster::Line& line) {
-  const Agent* agent = line.ready.empty() ? nullptr : find_agent(*desk.state.model.model, name);
-  return agent == nullptr || agent->external ? 0 : kMostScriptsRunning - line.running;
+  return !line.ready.empty() && is_script(desk, name) ? kMostScriptsRunning - line.running : 0;
 }
 
 }  // namespace
@@ -178,6 +182,12 @@ const Agent* find_agent(const Model& model, std::string_view name) {
 
 void line_up_operations(Desk& desk, Time now) {
   for (Reminder& place : desk.roster.take_noticed(now)) look_at(desk, std::move(place), now);
+}
+
+bool has_scripts_going(const Desk& desk) {
+  return std::ranges::any_of(desk.roster.lines(), [&](const auto& line) {
+    return (line.second.running != 0 || !line.second.ready.empty()) && is_script(desk, line.first);
+  });
 }
 
 bool has_scripts_ready(const Desk& desk) {

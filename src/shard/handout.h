@@ -12,6 +12,8 @@ namespace freshet {
 void line_up_operations(Desk& desk, Time now);
 
 std::vector<ScriptJob> hand_out_scripts(Desk& desk, Time now);
+// Whether some are ready or running.
+bool has_scripts_going(const Desk& desk);
 // Whether the next call would give some.
 bool has_scripts_ready(const Desk& desk);
 

@@ -16,6 +16,8 @@ class Outbox {
   using Send = std::function<void(const Error* lost)>;
 
   bool empty() const { return held_.empty(); }
+  // Some answer waits for the round's frame.
+  bool has_unwritten() const { return !empty() && held_.back().end == kUnwritten; }
 
   void hold(Send send) { held_.push_back({kUnwritten, std::move(send)}); }
 

@@ -1,6 +1,6 @@
 #include "shard/roster.h"
 
-#include "graph/mirror.h"
+#include <algorithm>
 
 namespace freshet {
 
@@ -8,6 +8,7 @@ Roster::Roster(const Work& work) {
   for (const auto& [name, space] : work.spaces) {
     for (const auto& [id, operations] : space.operations) notice(name, id);
   }
+  std::sort(noticed_.begin(), noticed_.end());
 }
 
 std::vector<Reminder> Roster::take_noticed(Time now) {
@@ -24,12 +25,25 @@ Time Roster::next_due() const {
   return reminders_.empty() ? Time::max() : reminders_.top().due;
 }
 
+AgentRun* const* Roster::place_of(std::string_view space, std::string_view node) const {
+  const auto places = places_.find(space);
+  if (places == places_.end()) return nullptr;
+  const auto found = places->second.find(node);
+  return found == places->second.end() ? nullptr : &found->second;
+}
+
+void Roster::unplace(const std::string& space, const std::string& node) {
+  const auto places = places_.find(space);
+  places->second.erase(node);
+  if (places->second.empty()) places_.erase(places);
+}
+
 bool Roster::is_placed(std::string_view space, std::string_view node) const {
-  return places_.contains(mirror_id(space, node));
+  return place_of(space, node) != nullptr;
 }
 
 void Roster::enlist(const std::string& agent, Ready ready) {
-  places_[mirror_id(ready.space, ready.node)] = nullptr;
+  places_[ready.space][ready.node] = nullptr;
   std::deque<Ready>& line = lines_[agent].ready;
   // One that has asked for a link has had its turn in the line already.
   line.insert(ready.wide_links.empty() ? line.end() : line.begin(), std::move(ready));
@@ -45,13 +59,13 @@ std::optional<Roster::Ready> Roster::take_ready(std::string_view agent) {
   const auto line = lines_.find(agent);
   Ready ready = std::move(line->second.ready.front());
   line->second.ready.pop_front();
-  places_.erase(mirror_id(ready.space, ready.node));
+  unplace(ready.space, ready.node);
   return ready;
 }
 
 AgentRun& Roster::start(AgentRun run) {
   AgentRun& started = runs_.emplace(run.number, std::move(run)).first->second;
-  places_[mirror_id(started.space, started.node)] = &started;
+  places_[started.space][started.node] = &started;
   ++lines_[started.agent].running;
   return started;
 }
@@ -62,13 +76,12 @@ AgentRun* Roster::find(uint64_t number) {
 }
 
 AgentRun* Roster::find(std::string_view space, std::string_view node) {
-  if (runs_.empty()) return nullptr;
-  const auto found = places_.find(mirror_id(space, node));
-  return found == places_.end() ? nullptr : found->second;
+  AgentRun* const* place = place_of(space, node);
+  return place != nullptr ? *place : nullptr;
 }
 
 void Roster::drop(const AgentRun& run) {
-  places_.erase(mirror_id(run.space, run.node));
+  unplace(run.space, run.node);
   --lines_[run.agent].running;
   runs_.erase(uint64_t{run.number});
 }

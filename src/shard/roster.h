@@ -1,6 +1,5 @@
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <map>
 #include <queue>
@@ -92,10 +91,13 @@ class Roster {
   std::optional<Time> oldest(std::string_view agent) const;
 
  private:
+  AgentRun* const* place_of(std::string_view space, std::string_view node) const;
+  void unplace(const std::string& space, const std::string& node);
   std::vector<Reminder> noticed_;
   Reminders reminders_;
   std::map<std::string, Line, std::less<>> lines_;
-  boost::unordered_flat_map<std::string, AgentRun*> places_;  // null while it is in a line
+  // By space and node. Null while it is in a line.
+  std::map<std::string, TextMap<AgentRun*>, std::less<>> places_;
   std::unordered_map<uint64_t, AgentRun> runs_;
 };
 

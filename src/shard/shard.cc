@@ -49,7 +49,9 @@ Result<Time> Shard::end_round(Time now) {
   // Before the round's frame is written, since it may run edits.
   if (takes_changes()) line_up_operations(tenure_->desk(), now);
   if (tenure_) {
-    if (const Status status = tenure_->end_round(now, journal.durable); !status.ok())
+    // Scripts come back within microseconds, and a sync for each group of them would be wasted.
+    const bool may_gather = !outbox_.has_unwritten() && has_scripts_going(tenure_->desk());
+    if (const Status status = tenure_->end_round(now, journal.durable, may_gather); !status.ok())
       discard(status.error());
   }
   ++context_.pace.round;
@@ -58,7 +60,9 @@ Result<Time> Shard::end_round(Time now) {
   if (!tenure_) return now + std::chrono::milliseconds(10);
 
   release_settled(now);
-  if (!tenure_->on_trial()) outbox_.written_up_to(tenure_->rounds_end());
+  if (!tenure_->on_trial() && !tenure_->is_gathering())
+    outbox_.written_up_to(tenure_->rounds_end());
+  if (tenure_->is_gathering() && outbox_.has_unwritten()) due = now;
   outbox_.release(journal.durable);
   tenure_->collect_parcels(now, parcels_);
   const Time first_deadline =

@@ -22,10 +22,11 @@ Frame Snapshot::begin(const ShardState& state) {
   frame.traces(state.traces);
   frame.work(state.agenda.work());
   for (const auto& [name, space] : state.spaces) {
-    if (space.graph->stale_links().entries().empty()) continue;
+    if (space.graph->stale_links().empty()) continue;
     frame.batch({name});
-
-    for (const auto& [key, entry] : space.graph->stale_links().entries()) frame.stale({key, entry});
+    space.graph->stale_links().for_each([&](const auto& key, const auto& entry) {
+      frame.stale({key, entry});
+    });
   }
   return frame.take();
 }

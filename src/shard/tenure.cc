@@ -8,6 +8,9 @@ namespace {
 // Operations that have started no others for this long are no runaway.
 constexpr Duration kFamilyRest = std::chrono::minutes(5);
 
+constexpr Duration kLongestGathering = std::chrono::milliseconds(2);
+constexpr size_t kMostGatheredBytes = 256 << 10;
+
 }  // namespace
 
 Tenure::Tenure(ShardContext& shard, Epoch epoch, Recovered recovered, const ShardOptions& options,
@@ -43,6 +46,7 @@ void Tenure::receive(const Parcel& parcel, bool accept, Time now) {
 Status Tenure::write_frame() { return write_frame(Switched{}); }
 
 Status Tenure::write_frame(const Switched& models) {
+  gather_until_.reset();
   if (desk_.frame.empty()) return {};
   Frame frame = desk_.frame.take();
   FRESHET_TRY(append_frame(desk_.shard.journal, epoch_, frame));
@@ -76,13 +80,18 @@ Result<std::vector<TraceId>> Tenure::adopt_model() {
   return switched.traces;
 }
 
-Status Tenure::end_round(Time now, Position durable) {
+Status Tenure::end_round(Time now, Position durable, bool may_gather) {
   for (; !unsynced_.empty() && unsynced_.front().first <= durable; unsynced_.pop_front()) {
     feed_.advance(unsynced_.front().first, unsynced_.front().second);
   }
   courier_.durable(durable);
   if (trial_) return {};
   run_due_work(desk_, now);
+  if (may_gather && !desk_.frame.empty() && desk_.frame.rough_bytes() < kMostGatheredBytes) {
+    const Time until = gather_until_.value_or(now + kLongestGathering);
+    gather_until_ = until;
+    if (now < until && until <= now + kLongestGathering) return {};
+  }
   FRESHET_TRY(write_frame());
 
   Journal& journal = desk_.shard.journal;
@@ -109,6 +118,7 @@ void Tenure::tidy(Time now) {
 
 Time Tenure::next_due() const {
   if (trial_) return courier_.next_due();
+  if (gather_until_) return std::min(*gather_until_, next_work_due(desk_));
   return std::min({next_work_due(desk_), compactor_.next_due(), courier_.next_due()});
 }
 

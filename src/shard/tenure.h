@@ -43,8 +43,10 @@ class Tenure {
   Status try_model(const NumberedModel& next, bool binding, Time now, size_t& needed_bytes);
   Result<std::vector<TraceId>> adopt_model();
   // Ends a round: runs the work that is due, writes the frame, goes on with a snapshot, and drops
-  // what has expired. `durable` is how far the journal has come.
-  Status end_round(Time now, Position durable);
+  // what has expired. `durable` is how far the journal has come. With `may_gather`, the frame may
+  // stay open for a moment, to take in the next rounds too.
+  Status end_round(Time now, Position durable, bool may_gather);
+  bool is_gathering() const { return gather_until_.has_value(); }
 
   // When end_round next has work of its own.
   Time next_due() const;
@@ -63,6 +65,7 @@ class Tenure {
   std::optional<Switched> trial_;
   std::unique_ptr<Graph> empty_graph_;
   std::deque<std::pair<Position, Version>> unsynced_;  // the end of each frame that is not durable
+  std::optional<Time> gather_until_;
   Time tidy_at_;
 };
 

@@ -58,6 +58,8 @@ std::vector<LoopView> view_loops(const Desk& desk) {
         views.push_back(view_loop(*node.event.front().loop));
     }
   }
+  std::ranges::stable_sort(
+      views, {}, [](const LoopView& loop) { return std::tie(loop.space, loop.cycle[0].id); });
   return views;
 }
 

@@ -161,10 +161,11 @@ class Unpacker {
     uint64_t at = 0;
     if (!((at++ == index && (one = take<T>(), true)) || ...)) in_.reject();
   }
-  template <typename Key, typename T, typename Less>
-  void read(std::map<Key, T, Less>& map) {
+  template <typename Map>
+  requires requires { typename Map::mapped_type; }
+  void read(Map& map) {
     for (size_t left = in_.count(); left > 0; --left)
-      map.insert(map.end(), take<std::pair<Key, T>>());
+      map.insert(map.end(), take<std::pair<typename Map::key_type, typename Map::mapped_type>>());
   }
   template <typename T>
   void read(T& item) {

@@ -49,7 +49,7 @@ GRAPH_INSIDES = Ban("the graph's insides", "graph/* scheduler/*", but="graph/vie
 FRAME_MEANING = Ban("what a frame means", "model/* table/* graph/* scheduler/* agent/*")
 PROTOCOLS = Ban("protocols", "hiredis/* simdjson.h boost/json* boost/url* base/json.h table/*")
 BUSINESS_LOGIC = Ban("business logic", "shard/* catalog/* journal/*",
-                     but="shard/messages.h catalog/settings_table.h")
+                     but="shard/*messages.h catalog/settings_table.h")
 
 PURE = (SOCKETS, THREADS, WALL_CLOCK, SYSTEM)
 

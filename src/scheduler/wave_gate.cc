@@ -42,9 +42,11 @@ void count_event(const NodeInfo& node, const Pace& pace, Time now) {
 }
 
 // Where nodes exchange fields, a change that has come back may merge with a new edit, go round with
-// that, and so on for as long as the edits last, with all their traces open. So every few laps it
-// leaves no event to merge into, and ends there unless it really is in a cycle.
-bool runs_alone(const Chain& chain) { return chain.laps % 4 == 3; }
+// that, and so on for as long as the edits last, with all their traces open. So now and then it
+// leaves no event to merge into, and ends there unless it really is in a cycle. This goes by
+// distance, or it could end just the branch that counts the laps, and spares every other lap, so
+// that a loop has events to be blocked at.
+bool runs_alone(const Chain& chain) { return chain.laps % 2 == 1 && chain.distance / 8 % 2 == 1; }
 
 }  // namespace
 

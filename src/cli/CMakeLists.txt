@@ -2,9 +2,9 @@ freshet_library(cli
   USES freshet_table freshet_graph freshet_router freshet_http freshet_platform freshet_sdk
   PRIVATE freshet_lua CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(command_line.cc PROPERTIES
-  COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}"
-  # It runs once, and CLI11 takes far longer to optimise than to run.
-  COMPILE_OPTIONS -O0)
+  COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")
+# They run once, and CLI11 takes far longer to optimise than to run.
+set_source_files_properties(command_line.cc stream_flags.cc PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(freshet main.cc)
 target_link_libraries(freshet PRIVATE freshet_cli)

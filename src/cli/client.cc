@@ -16,23 +16,43 @@ ErrorKind kind_of_status(unsigned status) {
   return status < 500 ? ErrorKind::kUnfit : ErrorKind::kIo;
 }
 
+Result<std::vector<std::string>> server_urls(const Remote& remote) {
+  std::vector<std::string> urls(1);
+  for (const char letter : remote.url) {
+    letter == ',' ? urls.emplace_back() : urls.back() += letter;
+  }
+  for (const std::string& url : urls) {
+    if (sdk::Url::parse(url)) continue;
+    return fail(ErrorKind::kMalformed, "{} is not a server's URL; write it as http://HOST:PORT",
+                quote(url));
+  }
+  return urls;
+}
+
 }  // namespace
 
 Result<std::unique_ptr<Client>> Client::open(const Remote& remote) {
-  std::optional<sdk::Url> url = sdk::Url::parse(remote.url);
-  if (!url) {
-    return fail(ErrorKind::kMalformed, "{} is not a server's URL; write it as http://HOST:PORT",
-                quote(remote.url));
-  }
+  FRESHET_ASSIGN(std::vector<std::string> urls, server_urls(remote));
   if (const Status valid = check_id(remote.space); !valid.ok()) return valid.error().at("--space");
-  return std::make_unique<Client>(remote, *std::move(url));
+  return std::make_unique<Client>(remote, std::move(urls));
 }
 
-Client::Client(Remote remote, sdk::Url url)
-    : remote_(std::move(remote)), connection_(std::move(url)) {}
+Client::Client(Remote remote, std::vector<std::string> urls)
+    : remote_(std::move(remote)), urls_(std::move(urls)) {}
 
-Status Client::outcome_of(const sdk::Response& response) {
-  has_answered_ = has_answered_ || response.status != 0;
+sdk::Response Client::send(const sdk::Request& request, const sdk::BodyReader& reader) {
+  for (size_t tried = 1;; ++tried) {
+    if (!connection_) connection_.emplace(sdk::Url::parse(urls_.front()).value_or(sdk::Url()));
+    sdk::Response response = connection_->send(request, reader);
+    has_answered_ = has_answered_ || response.status != 0;
+    if (response.failure == sdk::Failure::kNone) return response;
+    connection_.reset();
+    std::rotate(urls_.begin(), urls_.begin() + 1, urls_.end());
+    if (has_answered_ || tried == urls_.size()) return response;
+  }
+}
+
+Status Client::outcome_of(const sdk::Response& response) const {
   if (!has_answered_) {
     return fail(ErrorKind::kIo,
                 "no server answers at {} ({}); start one with `freshet serve`, or give --url",
@@ -59,7 +79,7 @@ Result<std::string> Client::call(const sdk::Request& request) {
   constexpr std::chrono::milliseconds kLongestPause(1000);
   const auto give_up_at = steady_clock::now() + kRetryTime;
   for (std::chrono::milliseconds pause(20);; pause = std::min(2 * pause, kLongestPause)) {
-    sdk::Response response = connection_.send(request);
+    sdk::Response response = send(request);
     const Status outcome = outcome_of(response);
     if (outcome.ok()) return std::move(response.body);
     if (outcome.error().kind != ErrorKind::kUnavailable || steady_clock::now() > give_up_at) {
@@ -76,7 +96,7 @@ Result<const Json*> Client::call(const sdk::Request& request, JsonParser& parser
 }
 
 Status Client::stream(const sdk::Request& request, const sdk::BodyReader& reader) {
-  return outcome_of(connection_.send(request, reader));
+  return outcome_of(send(request, reader));
 }
 
 Result<ModelPtr> Client::model() {

@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "base/json.h"
 #include "cli/commands.h"
@@ -19,7 +20,7 @@ class Client {
   static constexpr std::chrono::seconds kRetryTime{30};
 
   static Result<std::unique_ptr<Client>> open(const Remote& remote);
-  Client(Remote remote, sdk::Url url);
+  Client(Remote remote, std::vector<std::string> urls);
 
   // The body of a 200. Any other status is an error with the server's own words.
   Result<std::string> call(const sdk::Request& request);
@@ -36,15 +37,19 @@ class Client {
   Status each_neighbour(const Json& node, std::string_view link,
                         const std::function<Status(const Json&)>& visit);
 
+  const std::vector<std::string>& urls() const { return urls_; }
   const std::string& space() const { return remote_.space; }
   std::string space_route() const;
   std::string node_route(std::string_view id) const;
 
  private:
-  Status outcome_of(const sdk::Response& response);
+  // Until a server has answered, each is tried in turn. A broken connection moves on to the next.
+  sdk::Response send(const sdk::Request& request, const sdk::BodyReader& reader = nullptr);
+  Status outcome_of(const sdk::Response& response) const;
 
   Remote remote_;
-  sdk::Connection connection_;
+  std::vector<std::string> urls_;  // the first is the one in use
+  std::optional<sdk::Connection> connection_;
   bool has_answered_ = false;
 };
 

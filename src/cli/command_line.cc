@@ -1,13 +1,8 @@
 #include "cli/command_line.h"
 
-#include <CLI/CLI.hpp>
-#include <charconv>
 #include <cstdlib>
-#include <functional>
-#include <limits>
 
-#include "base/text.h"
-#include "cli/commands.h"
+#include "cli/flags.h"
 #include "cli/serve.h"
 #include "cli/terminal.h"
 #include "graph/view.h"
@@ -15,35 +10,6 @@
 
 namespace freshet {
 namespace {
-
-// A flag whose text `read` turns into `target`, or else refuses as not being what is `wanted`.
-template <typename Target, typename Read>
-void add_read_option(CLI::App& command, const std::string& flag, Target& target, Read read,
-                     const std::string& wanted, const std::string& help) {
-  const auto take = [&target, read, flag, wanted](const std::string& text) {
-    const auto value = read(text);
-    if (!value) throw CLI::ValidationError(flag, "expected " + wanted + ", not " + quote(text));
-    target = *value;
-  };
-  command.add_option_function<std::string>(flag, take, help + ": " + wanted);
-}
-
-template <typename Target>
-void add_number(CLI::App& command, const std::string& flag, Target& target, uint64_t least,
-                uint64_t most, const std::string& help) {
-  const auto take = [&target, flag, least, most](const std::string& text) {
-    uint64_t value = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
-      throw CLI::ValidationError(flag, fmt::format("expected a whole number from {} to {}, not {}",
-                                                   least, most, quote(text)));
-    }
-    target = value;
-  };
-  command.add_option_function<std::string>(flag, take, help)->type_name("N");
-}
-
-constexpr uint64_t kAnyNumber = std::numeric_limits<int64_t>::max();
 
 std::optional<TableFormat> format_named(const std::string& name) {
   if (name == "csv") return TableFormat::kCsv;
@@ -112,6 +78,8 @@ class CommandLine {
     add_why();
     add_watch();
     add_model();
+    add_stream_commands(add_group("stream", "Make, write and read streams"), remote_, chosen_);
+    add_cluster_commands(add_group("cluster", "Show and change the nodes"), remote_, chosen_);
   }
 
   int run(int argc, const char* const* argv) {
@@ -131,9 +99,11 @@ class CommandLine {
  private:
   int misused(std::string message, std::string_view first_word) {
     std::string command;
-    if (!app_.get_subcommands().empty()) {
-      command = app_.get_subcommands().front()->get_name() + " ";
-    } else if (!first_word.empty() && !first_word.starts_with('-')) {
+    for (const CLI::App* at = &app_; !at->get_subcommands().empty();) {
+      at = at->get_subcommands().front();
+      command += at->get_name() + " ";
+    }
+    if (command.empty() && !first_word.empty() && !first_word.starts_with('-')) {
       message = fmt::format("there is no command {}{}", quote(first_word),
                             suggestion(first_word, names_));
     }
@@ -141,11 +111,14 @@ class CommandLine {
     return 2;
   }
 
+  CLI::App& add_group(std::string_view name, const std::string& help) {
+    names_.push_back(name);
+    return *app_.add_subcommand(std::string(name), help)->footer("");
+  }
+
   CLI::App& add_command(std::string_view name, const std::string& help,
                         std::function<Status()> action) {
-    names_.push_back(name);
-    CLI::App& command = *app_.add_subcommand(std::string(name), help);
-    command.footer("");
+    CLI::App& command = add_group(name, help);
     command.callback([this, action = std::move(action)] { chosen_ = action; });
     return command;
   }
@@ -156,8 +129,7 @@ class CommandLine {
                                const Options& options) {
     CLI::App& command =
         add_command(name, help, [this, action, &options] { return action(remote_, options); });
-    command.add_option("--url", remote_.url, "The server; FRESHET_URL sets the default")
-        ->capture_default_str();
+    add_url(command, remote_);
     command.add_option("--space", remote_.space, "The space")->capture_default_str();
     return command;
   }
@@ -184,6 +156,24 @@ class CommandLine {
         ->check(CLI::Range(0.0, kYearSeconds).description(""))
         ->capture_default_str()
         ->type_name("SECONDS");
+    add_cluster_flags(command);
+  }
+
+  void add_cluster_flags(CLI::App& command) {
+    CLI::Option* node =
+        add_number(command, "--node", serve_.node, 1, kMaxMemberId, "This node's number");
+    CLI::Option* key = command.add_option("--cluster-key-file", serve_.cluster_key_file,
+                                          "A secret that every node has");
+    CLI::Option* peers =
+        command.add_option("--peers", serve_.peers, "The nodes' UDP addresses, this one's too");
+    peers->type_name("1=HOST:PORT,...")->needs(node)->needs(key);
+    node->needs(peers);
+    key->type_name("FILE")->needs(peers);
+    command
+        .add_option("--multicast", serve_.multicast,
+                    "A group by which to reach several nodes with one send")
+        ->type_name("GROUP:PORT")
+        ->needs(peers);
   }
 
   void add_eval() {

@@ -142,7 +142,7 @@ Status run_eval(const EvalOptions& options) {
                     quote(type.agent->name), type.name));
   }
   FRESHET_ASSIGN(const auto server, ScratchServer::open(model));
-  const Status status = evaluate(options, model, *server);
+  Status status = evaluate(options, model, *server);
   for (const std::string& failure : server->failures()) print_warning(failure);
   return status;
 }

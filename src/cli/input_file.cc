@@ -72,17 +72,7 @@ Result<OpenFile> spool(std::FILE* pipe, const std::string& name) {
 Result<std::string> read_model_file(const std::string& path) {
   // Well past what a model may have, which load_model says with the exact limit.
   constexpr size_t kMostBytes = 16 << 20;
-  FRESHET_ASSIGN(const OpenFile file, open_file(path));
-  std::string text;
-  std::string chunk(64 << 10, '\0');
-  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
-    text.append(chunk, 0, size);
-    if (text.size() > kMostBytes) {
-      return fail(ErrorKind::kTooLarge, "{} is too large for a model", input_name(path));
-    }
-  }
-  if (std::ferror(file.get()) != 0) return file_error("read", input_name(path));
-  return text;
+  return read_small_file(path, kMostBytes, "a model");
 }
 
 Result<ModelPtr> load_with_scripts(std::string_view text, std::filesystem::path folder) {
@@ -109,6 +99,21 @@ Result<std::unique_ptr<ByteSource>> open_input(const std::string& path) {
   }
   return std::unique_ptr<ByteSource>(
       std::make_unique<FileSource>(std::move(file), input_name(path)));
+}
+
+Result<std::string> read_small_file(const std::string& path, size_t most_bytes,
+                                    std::string_view what) {
+  FRESHET_ASSIGN(const OpenFile file, open_file(path));
+  std::string text;
+  std::string chunk(64 << 10, '\0');
+  while (const size_t size = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    text.append(chunk, 0, size);
+    if (text.size() > most_bytes) {
+      return fail(ErrorKind::kTooLarge, "{} is too large for {}", input_name(path), what);
+    }
+  }
+  if (std::ferror(file.get()) != 0) return file_error("read", input_name(path));
+  return text;
 }
 
 Result<ModelPtr> load_model_file(const std::string& path) {

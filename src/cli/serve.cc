@@ -10,6 +10,9 @@
 #include "cli/input_file.h"
 #include "gateway/http/server.h"
 #include "platform/logging.h"
+#include "stream/backplane/cluster_key.h"
+#include "stream/host/host.h"
+#include "stream/host/names.h"
 
 namespace freshet {
 namespace {
@@ -40,6 +43,27 @@ Result<LocalOptions> local_options(const ServeOptions& options) {
       .feed_retention = std::chrono::round<Duration>(std::chrono::duration<double>(seconds))};
 }
 
+Result<HostOptions> host_options(const ServeOptions& options) {
+  constexpr size_t kMostKeyBytes = 4096;
+  HostOptions host{
+      .folder = options.data + "/streams", .id = options.node, .multicast = options.multicast};
+  if (options.peers.empty() && options.cluster_key_file.empty()) return host;
+
+  const auto peers = parse_peers(options.peers);
+  if (!peers.ok()) return peers.error().at("--peers");
+  host.peers = *peers;
+  if (!host.peers.contains(host.id)) {
+    return fail(ErrorKind::kMalformed, "--node {} is not in --peers, which gives its own address",
+                host.id);
+  }
+  FRESHET_ASSIGN(const std::string secret,
+                 read_small_file(options.cluster_key_file, kMostKeyBytes, "a key"));
+  Result<std::unique_ptr<ClusterKey>> key = make_cluster_key(secret);
+  if (!key.ok()) return key.error().at(input_name(options.cluster_key_file));
+  host.key = *std::move(key);
+  return host;
+}
+
 Status put_in_force(Router& router, const Model& model, const std::string& file) {
   const auto answer = std::make_shared<std::promise<Result<ModelAnswer>>>();
   auto answered = answer->get_future();
@@ -56,6 +80,7 @@ Status put_in_force(Router& router, const Model& model, const std::string& file)
 Status serve(const ServeOptions& options) {
   // What can be refused without the data folder is refused before it is made or loaded.
   FRESHET_ASSIGN(const LocalOptions local, local_options(options));
+  FRESHET_ASSIGN(const HostOptions host, host_options(options));
   const Result<ListenAddress> address = parse_listen_address(options.http);
   if (!address.ok()) return address.error().at("--http");
   ModelPtr model;
@@ -69,10 +94,12 @@ Status serve(const ServeOptions& options) {
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   FRESHET_ASSIGN(auto router, open_local_router(local));
   if (model) FRESHET_TRY(put_in_force(*router, *model, options.model_file));
+  FRESHET_ASSIGN(auto streams, open_stream_host(host));
 
   server->stop_on_signals();
   log_info("listening on " + server->address().url());
-  server->run(*router);
+  server->run(*router, streams.get());
+  streams.reset();
   router.reset();
   log_info("stopped");
   return {};

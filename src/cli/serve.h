@@ -6,6 +6,7 @@
 
 #include "base/result.h"
 #include "router/local_router.h"
+#include "stream/control/reports.h"
 
 namespace freshet {
 
@@ -17,6 +18,12 @@ struct ServeOptions {
   size_t snapshot_after_bytes = LocalOptions().snapshot_after_bytes;
   double feed_retention_seconds =
       std::chrono::duration<double>(LocalOptions().feed_retention).count();
+
+  // All are left as they are for a node on its own.
+  MemberId node = 1;
+  std::string peers;
+  std::string cluster_key_file;
+  std::string multicast;
 };
 
 // Runs the server until SIGINT or SIGTERM. An error means that it could not start.

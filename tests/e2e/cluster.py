@@ -106,6 +106,7 @@ def confirm(client: Client, stream: str, batch: Sequence[str], sequence: int = 0
             producer: str = "p", partition: int = 0) -> None:
     """Publishes, and sends again until the batch is synced on a majority."""
     sent_at = float("-inf")
+    start: dict[str, int] = {}
 
     def is_confirmed() -> bool:
         nonlocal sent_at
@@ -114,7 +115,9 @@ def confirm(client: Client, stream: str, batch: Sequence[str], sequence: int = 0
             assert response.status in (202, 429, 503), response.text
             sent_at = time.monotonic()
         runs = read(client, stream, partition=partition, producer=producer, level="majority",
-                    synced="true", show="coordinates")
+                    synced="true", show="coordinates", **start)
+        if runs:
+            start["from"] = runs[-1]["partition"]["sequence"] + runs[-1]["count"]
         return any(run["producer"]["sequence"] + run["count"] >= sequence + len(batch)
                    for run in runs)
 

@@ -1,6 +1,6 @@
 freshet_library(http
-  USES freshet_model freshet_catalog
-  PRIVATE freshet_platform Boost::headers PkgConfig::prometheus Threads::Threads)
+  USES freshet_model freshet_catalog freshet_stream_host
+  PRIVATE freshet_platform Boost::headers OpenSSL::Crypto PkgConfig::prometheus Threads::Threads)
 
 # Adds the members of one section of `part`, such as "components schemas", to `openapi`.
 function(merge_section part)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "gateway/http/address.h"
-#include "gateway/http/routes.h"
 
 namespace freshet {
 namespace {
@@ -81,7 +80,8 @@ void follow_route(const Route& route, RouteCall& call) {
 
 }  // namespace
 
-void serve_request(Router& router, const HttpStats& stats, HttpRequest request, CallerPtr caller) {
+void serve_request(Router& router, StreamService* streams, const HttpStats& stats,
+                   HttpRequest request, CallerPtr caller) {
   if (const Status local = check_local(request); !local.ok()) {
     return caller->respond(problem(403, local.error().message));
   }
@@ -92,7 +92,7 @@ void serve_request(Router& router, const HttpStats& stats, HttpRequest request, 
 
   // A GET's body is not read, which keeps every GET on this thread.
   const size_t bytes = route->method == "GET" ? 0 : request.body.size();
-  RouteCall call{router, stats, std::move(caller), std::move(request), *std::move(target)};
+  RouteCall call{router, streams, stats, std::move(caller), std::move(request), *std::move(target)};
   if (bytes <= Caller::kLightBytes) return follow_route(*route, call);
   const CallerPtr way_back = call.caller;
   way_back->run(bytes, [route, call = std::move(call)]() mutable { follow_route(*route, call); });

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "gateway/http/message.h"
-#include "gateway/http/metrics.h"
-#include "router/router.h"
+#include "gateway/http/routes.h"
 
 namespace freshet {
 
 // Finds the request's route, and sees to it that the caller gets one response, now or later. Call
 // it on the thread that writes `stats`.
-void serve_request(Router& router, const HttpStats& stats, HttpRequest request, CallerPtr caller);
+void serve_request(Router& router, StreamService* streams, const HttpStats& stats,
+                   HttpRequest request, CallerPtr caller);
 
 }  // namespace freshet

@@ -20,6 +20,7 @@ using testing::StartsWith;
 struct RecordingCaller final : Caller {
   void run(size_t /*bytes*/, std::function<void()> work) override { work(); }
   void respond(HttpResponse response) override { responses.push_back(std::move(response)); }
+  bool is_waiting() override { return true; }
 
   HttpResponse take() {
     EXPECT_EQ(responses.size(), 1);
@@ -32,7 +33,7 @@ struct RecordingCaller final : Caller {
 class Api : public testing::Test {
  protected:
   HttpResponse send(HttpRequest request) {
-    serve_request(router_, stats_, std::move(request), caller_);
+    serve_request(router_, nullptr, stats_, std::move(request), caller_);
     return caller_->take();
   }
 

@@ -29,6 +29,7 @@ struct HttpCommons {
   size_t body_budget = limits.bodies_bytes;
   HttpStats stats;
   Router* router = nullptr;
+  StreamService* streams = nullptr;
   std::shared_ptr<ServerThreads> threads;
   std::function<void(HttpConnection&)> on_closed;
 };

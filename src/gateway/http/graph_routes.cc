@@ -4,22 +4,25 @@
 #include "gateway/http/feed.h"
 #include "gateway/http/queries.h"
 #include "gateway/http/replies.h"
+#include "gateway/http/stream_routes.h"
 
 namespace freshet {
 namespace {
 
 Status get_health(RouteCall& call) {
   if (!call.router.ready()) return fail(ErrorKind::kUnavailable, "the server is not ready");
+  FRESHET_TRY(check_streams_ready(call));
   call.caller->respond({.body = R"({"status":"ready"})"});
   return {};
 }
 
 Status get_metrics(RouteCall& call) {
   // A copy, because only the network thread may read the server's own.
-  call.router.stats(reply_with<Stats>(call, [http = call.stats](const Stats& stats) {
-    return HttpResponse{.content_type = "text/plain; version=0.0.4; charset=utf-8",
-                        .body = render_metrics(stats, http)};
-  }));
+  call.router.stats(reply_with<Stats>(
+      call, [http = call.stats, streams = stream_metrics(call)](const Stats& stats) {
+        return HttpResponse{.content_type = "text/plain; version=0.0.4; charset=utf-8",
+                            .body = render_metrics(stats, http) + streams};
+      }));
   return {};
 }
 

@@ -12,9 +12,12 @@
 
 namespace freshet {
 
+class StreamService;
+
 // A request that has found its route.
 struct RouteCall {
   Router& router;
+  StreamService* streams;  // null only in tests of other routes
   const HttpStats& stats;
   CallerPtr caller;
   HttpRequest request;

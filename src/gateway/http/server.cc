@@ -134,9 +134,10 @@ void HttpServer::stop_on_signals() {
       [this](const error_code& /*error*/, int /*signal*/) { impl_->begin_stop(); });
 }
 
-void HttpServer::run(Router& router) {
+void HttpServer::run(Router& router, StreamService* streams) {
   asio::thread_pool workers(std::clamp(std::thread::hardware_concurrency(), 2U, 8U));
   impl_->commons.router = &router;
+  impl_->commons.streams = streams;
   impl_->commons.threads = std::make_shared<ServerThreads>(impl_->network, workers);
   impl_->accept();
   impl_->sweep();

@@ -10,6 +10,8 @@
 
 namespace freshet {
 
+class StreamService;
+
 struct HttpLimits {
   size_t connections = 4096;
   size_t bodies_bytes = 256 << 20;  // of all large bodies being read or answered
@@ -35,9 +37,9 @@ class HttpServer {
   // Makes the first SIGINT or SIGTERM a stop(). A second one ends the process. Call before run().
   void stop_on_signals();
 
-  // Serves on this thread until stopped. After that the router is not called again, and replies
-  // that it still sends are dropped, so the two may end in either order.
-  void run(Router& router);
+  // Serves on this thread until stopped. After that the router and the streams are not called
+  // again, and replies that they still send are dropped, so all three may end in any order.
+  void run(Router& router, StreamService* streams);
 
   // Makes run() return once the requests in progress are answered. Any thread may call it.
   void stop();

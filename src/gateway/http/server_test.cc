@@ -66,7 +66,7 @@ class Serving : public testing::Test {
   void start(const HttpLimits& limits = {}) {
     server_ = *HttpServer::listen({"127.0.0.1", 0}, limits);
     port_ = server_->address().port;
-    thread_ = std::thread([this] { server_->run(router_); });
+    thread_ = std::thread([this] { server_->run(router_, nullptr); });
   }
 
   void end_server() {

@@ -3,21 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "platform/socket_address.h"
 
 namespace freshet {
 namespace {
-
-bool is_host(std::string_view host) {
-  constexpr size_t kLongestHost = 253;
-  const bool bracketed = host.starts_with('[') && host.ends_with(']');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-  const std::string_view marks = bracketed ? ".-_:%" : ".-_";
-  return !host.empty() && host.size() <= kLongestHost &&
-         std::ranges::all_of(host, [&](unsigned char letter) {
-           return std::isalnum(letter) != 0 ||
-                  marks.find(static_cast<char>(letter)) != std::string_view::npos;
-         });
-}
 
 Status add_peer(std::map<MemberId, std::string>& peers, std::string_view peer) {
   const size_t equals = peer.find('=');
@@ -53,9 +42,12 @@ Result<MemberId> parse_member_id(std::string_view text) {
 }
 
 Status check_peer_address(std::string_view address) {
-  if (const size_t colon = address.rfind(':'); colon != std::string_view::npos) {
-    const uint64_t port = parse_whole_number(address.substr(colon + 1)).value_or(0);
-    if (port >= 1 && port <= UINT16_MAX && is_host(address.substr(0, colon))) return {};
+  constexpr size_t kLongestHost = 253;
+  const Result<HostAndPort> parts = split_host_and_port(address);
+  const auto is_visible = [](unsigned char letter) { return std::isgraph(letter) != 0; };
+  if (parts.ok() && parts->port != 0 && parts->host.size() <= kLongestHost &&
+      std::ranges::all_of(parts->host, is_visible)) {
+    return {};
   }
   return fail(ErrorKind::kMalformed, "expected HOST:PORT, such as 10.0.0.2:7500, not {}",
               quote(address));

@@ -1,0 +1,55 @@
+#pragma once
+
+// This header brings in CLI11: only the files that read the command line include it.
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <functional>
+#include <limits>
+
+#include "base/text.h"
+#include "cli/commands.h"
+
+namespace freshet {
+
+// A flag whose text `read` turns into `target`, or else refuses as not being what is `wanted`.
+template <typename Target, typename Read>
+void add_read_option(CLI::App& command, const std::string& flag, Target& target, Read read,
+                     const std::string& wanted, const std::string& help) {
+  const auto take = [&target, read, flag, wanted](const std::string& text) {
+    const auto value = read(text);
+    if (!value) throw CLI::ValidationError(flag, "expected " + wanted + ", not " + quote(text));
+    target = *value;
+  };
+  command.add_option_function<std::string>(flag, take, help + ": " + wanted);
+}
+
+template <typename Target>
+CLI::Option* add_number(CLI::App& command, const std::string& flag, Target& target, uint64_t least,
+                        uint64_t most, const std::string& help) {
+  const auto take = [&target, flag, least, most](const std::string& text) {
+    uint64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+      throw CLI::ValidationError(flag, fmt::format("expected a whole number from {} to {}, not {}",
+                                                   least, most, quote(text)));
+    }
+    target = value;
+  };
+  return command.add_option_function<std::string>(flag, take, help)->type_name("N");
+}
+
+inline constexpr uint64_t kAnyNumber = std::numeric_limits<int64_t>::max();
+
+inline void add_url(CLI::App& command, Remote& remote) {
+  command
+      .add_option("--url", remote.url,
+                  "The server, or several with commas between; FRESHET_URL sets the default")
+      ->capture_default_str();
+}
+
+// Parsing leaves what the command line asks for in `chosen`.
+void add_stream_commands(CLI::App& group, Remote& remote, std::function<Status()>& chosen);
+void add_cluster_commands(CLI::App& group, Remote& remote, std::function<Status()>& chosen);
+
+}  // namespace freshet

@@ -1,0 +1,20 @@
+#include "cli/stream_client.h"
+
+#include "cli/client.h"
+#include "cli/reply.h"
+
+namespace freshet {
+
+std::string stream_route(std::string_view name) {
+  return "/v1/streams/" + sdk::percent_encode(name);
+}
+
+Result<OpenStream> open_stream(const Remote& remote, std::string_view name) {
+  FRESHET_ASSIGN(const auto client, Client::open(remote));
+  JsonParser parser;
+  FRESHET_ASSIGN(const Json* stream, client->call({.target = stream_route(name)}, parser));
+  return OpenStream{sdk::Client(client->urls(), {.patience = Client::kRetryTime}),
+                    member(*stream, "partitions").items.size()};
+}
+
+}  // namespace freshet

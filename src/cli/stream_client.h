@@ -1,0 +1,30 @@
+#pragma once
+
+#include <exception>
+
+#include "cli/commands.h"
+#include "freshet/client.h"
+
+namespace freshet {
+
+std::string stream_route(std::string_view name);
+
+struct OpenStream {
+  sdk::Client client;
+  size_t partitions = 0;
+};
+
+// Fails at once if no server answers, which the SDK by itself would wait out.
+Result<OpenStream> open_stream(const Remote& remote, std::string_view name);
+
+// Runs work that uses the SDK, which throws.
+template <typename Work>
+Status catching(Work work) {
+  try {
+    return work();
+  } catch (const std::exception& error) {
+    return Error{ErrorKind::kIo, error.what()};
+  }
+}
+
+}  // namespace freshet

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+
+// `freshet stream` and `freshet cluster`. docs/commands.md says what they do.
+
+namespace freshet {
+
+struct CreateStreamOptions {
+  std::string name;
+  std::optional<uint64_t> partitions;
+  std::optional<uint64_t> copies;
+  std::optional<uint64_t> level;
+  std::optional<bool> synced;
+  std::optional<uint64_t> retention_bytes;
+  std::optional<uint64_t> retention_seconds;
+};
+Status run_stream_create(const Remote& remote, const CreateStreamOptions& options);
+
+struct ShowOptions {
+  std::string name;  // of a stream, or empty
+  bool json = false;
+};
+Status run_stream_list(const Remote& remote, const ShowOptions& options);
+Status run_stream_delete(const Remote& remote, const ShowOptions& options);
+Status run_cluster_status(const Remote& remote, const ShowOptions& options);
+
+struct PublishOptions {
+  std::string name;
+  std::vector<std::string> messages;  // if there are none, the lines of standard input
+  std::optional<uint32_t> partition;
+  std::string producer;
+  std::string key;
+  std::string key_separator;
+};
+Status run_stream_publish(const Remote& remote, const PublishOptions& options);
+
+struct SubscribeOptions {
+  std::string name;
+  std::optional<uint32_t> partition;
+  std::optional<uint64_t> from;
+  bool only_new = false;
+  std::optional<uint32_t> level;
+  std::optional<bool> synced;
+  std::optional<uint64_t> count;
+  bool no_follow = false;
+  bool json = false;
+};
+Status run_stream_subscribe(const Remote& remote, const SubscribeOptions& options);
+
+struct ClusterNodeOptions {
+  uint64_t node = 0;
+  std::string address;
+};
+Status run_cluster_add(const Remote& remote, const ClusterNodeOptions& options);
+Status run_cluster_drain(const Remote& remote, const ClusterNodeOptions& options);
+Status run_cluster_remove(const Remote& remote, const ClusterNodeOptions& options);
+
+}  // namespace freshet

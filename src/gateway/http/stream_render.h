@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json_writer.h"
+#include "stream/host/service.h"
+
+// What the streams tell of themselves, as JSON and as metrics.
+
+namespace freshet {
+
+void render(JsonWriter& json, const StreamReport& report);
+void render(JsonWriter& json, const std::vector<StreamReport>& reports);
+void render(JsonWriter& json, const ClusterReport& cluster, const BackplaneCounters& counters);
+
+// In Prometheus's text format.
+std::string render_stream_metrics(const StreamVitals& vitals);
+
+}  // namespace freshet

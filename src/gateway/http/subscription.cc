@@ -1,0 +1,198 @@
+#include "gateway/http/subscription.h"
+
+#include <algorithm>
+
+#include "base/json_writer.h"
+#include "base/text.h"
+#include "gateway/http/message_lines.h"
+#include "stream/host/names.h"
+#include "stream/host/service.h"
+
+namespace freshet {
+namespace {
+
+constexpr size_t kLargestNumber = std::numeric_limits<int64_t>::max();
+constexpr size_t kMostWithoutFollow = 100'000;
+constexpr Duration kStatusEvery = std::chrono::seconds(1);
+constexpr Duration kQuietWait = std::chrono::seconds(10);
+
+struct ReadRequest {
+  size_t partition = 0;
+  std::optional<uint64_t> from;  // else the oldest that is kept
+  size_t epoch = 0;
+  std::optional<uint32_t> level;
+  std::optional<bool> synced;
+  std::optional<std::string> producer;
+  size_t limit = 0;
+  bool follow = false;
+  bool status = false;
+  LineForm form = LineForm::kMessages;
+};
+
+Result<bool> read_truth(const HttpTarget& target, std::string_view name) {
+  size_t truth = 0;
+  FRESHET_TRY(target.read_choice(name, {"false", "true"}, truth));
+  return truth != 0;
+}
+
+// A number from `least`, or else `word`, which stands for `meaning`.
+Result<std::optional<uint64_t>> read_number_or(const HttpTarget& target, std::string_view name,
+                                               uint64_t least, std::string_view word,
+                                               uint64_t meaning) {
+  const std::optional<std::string_view> given = target.find(name);
+  if (!given) return std::optional<uint64_t>();
+  if (given == word) return std::optional(meaning);
+  const std::optional<uint64_t> number = parse_whole_number(*given);
+  if (number && *number >= least && *number <= kLargestNumber) return number;
+  return fail(ErrorKind::kMalformed, "{}: expected a whole number from {} or '{}', not {}", name,
+              least, word, quote(*given));
+}
+
+Result<ReadRequest> read_request(const HttpTarget& target) {
+  ReadRequest request;
+  FRESHET_TRY(target.read_number("partition", 0, UINT32_MAX, request.partition));
+  FRESHET_TRY(target.read_number("epoch", 0, kLargestNumber, request.epoch));
+  FRESHET_ASSIGN(request.from, read_number_or(target, "from", 0, "end", kVisibleEnd));
+  FRESHET_ASSIGN(const auto level, read_number_or(target, "level", 1, "majority", kMajority));
+  if (level) request.level = std::min<uint64_t>(*level, UINT32_MAX);
+  if (target.find("synced")) {
+    FRESHET_ASSIGN(request.synced, read_truth(target, "synced"));
+  }
+  if (target.find("producer")) request.producer = target.text("producer");
+  FRESHET_ASSIGN(request.follow, read_truth(target, "follow"));
+  FRESHET_ASSIGN(request.status, read_truth(target, "status"));
+  request.limit = request.follow ? kLargestNumber : kMostWithoutFollow;
+  FRESHET_TRY(target.read_number("limit", 1, request.limit, request.limit));
+  size_t form = 0;
+  FRESHET_TRY(target.read_choice("show", {"messages", "batches", "coordinates"}, form));
+  request.form = static_cast<LineForm>(form);
+  return request;
+}
+
+PageQuery first_query(const ReadRequest& request, const StreamSummary& stream) {
+  AckLevel level = stream.settings.level;
+  level.copies = request.level.value_or(level.copies);
+  level.synced =
+      request.synced.value_or(level.synced && request.level.value_or(kMajority) == kMajority);
+  return {.partition = {stream.id, static_cast<uint32_t>(request.partition)},
+          .from = request.from.value_or(kOldestKept),
+          .epoch = request.epoch,
+          .level = level,
+          .producer = request.producer,
+          .payloads = request.form != LineForm::kCoordinates,
+          .max_messages = request.limit};
+}
+
+// Roughly the bytes of its lines.
+size_t page_weight(const StreamPage& page, LineForm form) {
+  constexpr size_t kLineBytes = 160;
+  size_t bytes = 0;
+  for (const LogRecord& record : page.batches) {
+    bytes += kLineBytes * (form == LineForm::kMessages ? record.batch.count : 1);
+    if (form != LineForm::kCoordinates) bytes += record.batch.payload.size();
+  }
+  return bytes;
+}
+
+// One client's read. It asks for a page only when the last has been written, so one thread at a
+// time uses it, and a slow client holds no more than a page.
+class StreamSubscription : public std::enable_shared_from_this<StreamSubscription> {
+ public:
+  StreamSubscription(StreamService& streams, ReadRequest request, const StreamSummary& stream)
+      : streams_(streams), request_(std::move(request)), query_(first_query(request_, stream)) {}
+
+  void pull(const CallerPtr& caller) {
+    streams_.read(query_, [self = shared_from_this(), caller](Result<StreamPage> page) {
+      const size_t bytes = page.ok() ? page_weight(*page, self->request_.form) : 0;
+      caller->run(bytes, [self, caller, bytes, page = std::move(page)] {
+        caller->respond(self->piece(page, bytes));
+      });
+    });
+  }
+
+ private:
+  HttpResponse piece(const Result<StreamPage>& page, size_t bytes) {
+    if (!page.ok()) return failure(page.error(), {});
+    HttpResponse response{.content_type = "application/x-ndjson"};
+    response.body.reserve(bytes + bytes / 4);
+    if (!started_) {
+      end_ = page->visible;
+      if (query_.from == kOldestKept) query_.from = std::min(page->first, page->next);
+      if (query_.from == kVisibleEnd) {
+        query_.from = page->next;
+        query_.epoch = page->epoch;
+      }
+      if (!page->waiting.empty()) response.headers.emplace_back("Freshet-Waiting", page->waiting);
+      add_status(response.body, *page);
+    }
+    const bool moved = page->next != query_.from;
+    if (const Status added = add_lines(response.body, *page); !added.ok()) {
+      return failure(added.error(), std::move(response.body));
+    }
+    query_.from = page->next;
+    query_.epoch = page->epoch;
+    if (started_ && response.body.empty()) add_status(response.body, *page);
+    started_ = true;
+
+    if (request_.follow) query_.wait = request_.status ? kStatusEvery : kQuietWait;
+    if (query_.max_messages > 0 && (request_.follow || (moved && page->next < end_))) {
+      response.more = [self = shared_from_this()](const CallerPtr& caller) { self->pull(caller); };
+    }
+    return response;
+  }
+
+  Status add_lines(std::string& out, const StreamPage& page) {
+    if (page.retracted) out += fmt::format("{{\"retract\":{}}}\n", page.next);
+    for (const LogRecord& record : page.batches) {
+      const uint64_t from = std::max(query_.from, record.start.sequence);
+      const uint64_t to = std::min({page.next, record.end().sequence, from + query_.max_messages});
+      if (from >= to) continue;
+      FRESHET_TRY(
+          append_message_lines(out, request_.form, query_.partition.index, record, from, to));
+      query_.max_messages -= to - from;
+    }
+    return {};
+  }
+
+  // Where the reader stands, before the lines that follow.
+  void add_status(std::string& out, const StreamPage& page) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!request_.status || (started_ && now - last_status_ < kStatusEvery / 2)) return;
+    last_status_ = now;
+    JsonWriter json(out);
+    json.begin_object().key("status").begin_object().key("next").integer(query_.from);
+    json.key("epoch").integer(query_.epoch);
+    json.key("end").integer(page.visible).key("waiting");
+    page.waiting.empty() ? json.null() : json.string(page.waiting);
+    json.end_object().end_object();
+    out += '\n';
+  }
+
+  HttpResponse failure(const Error& error, std::string lines) const {
+    HttpResponse response = problem(error);
+    if (started_) response.body = std::move(lines) + "{\"error\":" + response.body + "}\n";
+    return response;
+  }
+
+  StreamService& streams_;
+  ReadRequest request_;
+  PageQuery query_;  // of the next page
+  bool started_ = false;
+  uint64_t end_ = 0;  // of what was visible at the start
+  std::chrono::steady_clock::time_point last_status_;
+};
+
+}  // namespace
+
+Status serve_subscription(RouteCall& call) {
+  FRESHET_ASSIGN(ReadRequest request, read_request(call.target));
+  call.streams->find(call.name, [streams = call.streams, caller = call.caller,
+                                 request = std::move(request)](Result<StreamSummary> stream) {
+    const Status found = stream.ok() ? check_partition(*stream, request.partition) : stream.error();
+    if (!found.ok()) return caller->respond(problem(found.error()));
+    std::make_shared<StreamSubscription>(*streams, request, *stream)->pull(caller);
+  });
+  return {};
+}
+
+}  // namespace freshet

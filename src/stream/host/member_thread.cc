@@ -1,0 +1,122 @@
+#include "stream/host/member_thread.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <future>
+
+#include "platform/linux_disk.h"
+#include "platform/logging.h"
+
+namespace freshet {
+namespace {
+
+constexpr size_t kMostWaitingBytes = 256 << 20;
+constexpr size_t kRequestBytes = 1 << 10;  // what even an empty request counts as
+constexpr Duration kRetryEvery = std::chrono::milliseconds(2);
+constexpr Duration kLongestSleep = std::chrono::minutes(1);
+
+MemberOptions member_options(const HostOptions& host) {
+  MemberOptions options{.id = host.id,
+                        .folder = host.folder,
+                        .run = random_run(),
+                        .peers = host.peers,
+                        .tuning = host.tuning};
+  options.log = [](bool warning, const std::string& text) {
+    warning ? log_warning(text) : log_info(text);
+  };
+  options.fatal = [](const Error& error) {
+    log_error(error.message + "; stopping");
+    std::_Exit(EXIT_FAILURE);
+  };
+  return options;
+}
+
+void wait_for_tasks(Executor& executor) {
+  const auto reached = std::make_shared<std::promise<void>>();
+  executor.post([reached] { reached->set_value(); });
+  reached->get_future().wait();
+}
+
+}  // namespace
+
+MemberThread::MemberThread(std::shared_ptr<const ClusterKey> key,
+                           std::unique_ptr<UdpNetwork> network)
+    : disk_(make_linux_disk()),
+      key_(std::move(key)),
+      network_(std::move(network)),
+      mailbox_(network_.get()) {}
+
+Result<std::unique_ptr<MemberThread>> MemberThread::start(const HostOptions& options) {
+  std::unique_ptr<UdpNetwork> network;
+  if (!options.peers.empty()) {
+    FRESHET_ASSIGN(network, UdpNetwork::open({options.peers.at(options.id), options.multicast}));
+  }
+  std::unique_ptr<MemberThread> self(new MemberThread(options.key, std::move(network)));
+  FRESHET_ASSIGN(self->member_,
+                 Member::open(member_options(options),
+                              {self->clock_, *self->disk_, self->writer_, self->reader_,
+                               self->mailbox_, self->network_.get(), self->key_.get()}));
+  self->thread_ = std::thread(&MemberThread::run, self.get());
+  return self;
+}
+
+void MemberThread::wait_until_ready(Duration at_most) {
+  std::unique_lock lock(vitals_mutex_);
+  became_ready_.wait_for(lock, at_most, [this] { return vitals_.ready; });
+}
+
+void MemberThread::stop() {
+  if (!thread_.joinable()) return;
+  mailbox_.post([this] { stopping_ = true; });
+  thread_.join();
+}
+
+bool MemberThread::submit(WaitingRoom::Line line, size_t bytes, WaitingRoom::Attempt attempt) {
+  bytes += kRequestBytes;
+  if (waiting_bytes_.fetch_add(bytes) + bytes > kMostWaitingBytes) {
+    waiting_bytes_ -= bytes;
+    return false;
+  }
+  auto counted = [this, bytes, attempt = std::move(attempt)](Duration waited) {
+    const bool over = attempt(waited);
+    if (over) waiting_bytes_ -= bytes;
+    return over;
+  };
+  mailbox_.post([this, line = std::move(line), counted = std::move(counted)]() mutable {
+    waiting_.enter(std::move(line), clock_.now(), std::move(counted));
+  });
+  return true;
+}
+
+StreamVitals MemberThread::vitals() const {
+  const std::lock_guard lock(vitals_mutex_);
+  return vitals_;
+}
+
+void MemberThread::run() {
+  name_this_thread("streams");
+  for (Duration pause = turn(); !stopping_; pause = turn()) mailbox_.wait(pause);
+  // One commit may be under way, and the next takes all the rest.
+  wait_for_tasks(writer_);
+  turn();
+  wait_for_tasks(writer_);
+}
+
+Duration MemberThread::turn() {
+  if (network_) {
+    network_->receive([this](const NetAddress& from, std::string_view datagram) {
+      member_->receive(from, datagram);
+    });
+  }
+  mailbox_.run_tasks();
+  waiting_.try_again(clock_.now());
+  const Time deadline = member_->flush();
+
+  const StreamVitals vitals{member_->ready(), member_->counters(), member_->backplane_counters()};
+  const std::lock_guard lock(vitals_mutex_);
+  if (vitals.ready && !vitals_.ready) became_ready_.notify_all();
+  vitals_ = vitals;
+  return std::min(deadline - clock_.now(), waiting_.empty() ? kLongestSleep : kRetryEvery);
+}
+
+}  // namespace freshet

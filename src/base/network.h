@@ -11,6 +11,9 @@
 
 namespace freshet {
 
+// Fits Ethernet, with room for a tunnel's headers.
+inline constexpr size_t kUsualDatagramRoom = 1400;
+
 // Where a datagram comes from or goes to. Only the Network that made it knows what it means.
 struct NetAddress {
   std::array<uint8_t, 16> host{};
@@ -42,6 +45,9 @@ class Network {
 
   // The address that may reach every member at once, or none if multicast is off.
   virtual std::optional<NetAddress> group() const = 0;
+
+  // The most UDP payload that this member's own link carries in one piece. A path may carry less.
+  virtual size_t datagram_room() const { return kUsualDatagramRoom; }
 
   // What cannot be sent is lost like any other datagram.
   virtual void send(std::span<const Burst> bursts) = 0;

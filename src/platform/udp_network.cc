@@ -35,6 +35,7 @@ class LinuxUdpNetwork final : public UdpNetwork {
         group_(std::move(group)),
         bell_(std::move(bell)),
         address_(bound_address(socket_)),
+        room_(link_datagram_room(socket_).value_or(kUsualDatagramRoom)),
         sender_(socket_, offload),
         names_([family = family_of(address_)](
                    const std::string& name) { return look_up_name(name, family, false); },
@@ -53,6 +54,8 @@ class LinuxUdpNetwork final : public UdpNetwork {
   std::optional<NetAddress> group() const override {
     return group_ ? std::optional(group_->address) : std::nullopt;
   }
+
+  size_t datagram_room() const override { return room_; }
 
   void send(std::span<const Burst> bursts) override { sender_.send(bursts); }
 
@@ -82,6 +85,7 @@ class LinuxUdpNetwork final : public UdpNetwork {
   std::optional<JoinedGroup> group_;
   Descriptor bell_;
   NetAddress address_;
+  size_t room_;
   UdpSender sender_;
   UdpReceiver receiver_;
   NameCache names_;

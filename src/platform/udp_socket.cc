@@ -4,6 +4,7 @@
 #include <linux/filter.h>
 #include <net/if.h>
 #include <netinet/udp.h>
+#include <sys/ioctl.h>
 
 #include <cstring>
 #include <system_error>
@@ -46,18 +47,19 @@ Result<Descriptor> bind_udp(const NetAddress& local, bool offload, bool shared) 
   return udp;
 }
 
-// Zero, which leaves the choice to the routing table, if no interface has the address.
-unsigned interface_with(const in6_addr& address) {
+// Empty if no interface has exactly that address.
+std::string interface_with(const NetAddress& address) {
   ifaddrs* all = nullptr;
-  if (getifaddrs(&all) != 0) return 0;
-  unsigned index = 0;
-  for (const ifaddrs* one = all; one != nullptr && index == 0; one = one->ifa_next) {
-    if (one->ifa_addr == nullptr || one->ifa_addr->sa_family != AF_INET6) continue;
-    const auto* has = reinterpret_cast<const sockaddr_in6*>(one->ifa_addr);
-    if (IN6_ARE_ADDR_EQUAL(&has->sin6_addr, &address)) index = if_nametoindex(one->ifa_name);
+  if (getifaddrs(&all) != 0) return "";
+  std::string name;
+  for (const ifaddrs* one = all; one != nullptr && name.empty(); one = one->ifa_next) {
+    if (one->ifa_addr == nullptr || one->ifa_addr->sa_family != family_of(address)) continue;
+    SocketAddress has{.any = *one->ifa_addr};
+    std::memcpy(&has, one->ifa_addr, has.size());
+    if (to_net_address(has).host == address.host) name = one->ifa_name;
   }
   freeifaddrs(all);
-  return index;
+  return name;
 }
 
 // Multicast must loop back, for other members on this machine. This filter has the kernel drop our
@@ -96,6 +98,15 @@ NetAddress bound_address(const Descriptor& socket) {
   return to_net_address(system);
 }
 
+std::optional<size_t> link_datagram_room(const Descriptor& socket) {
+  const NetAddress own = bound_address(socket);
+  ifreq request{};
+  interface_with(own).copy(request.ifr_name, IFNAMSIZ - 1);
+  if (ioctl(socket.get(), SIOCGIFMTU, &request) != 0) return std::nullopt;
+  const int ip_header_bytes = family_of(own) == AF_INET ? 20 : 40;
+  return request.ifr_mtu - ip_header_bytes - sizeof(udphdr);
+}
+
 Result<Descriptor> join_multicast_group(const Descriptor& sender, const NetAddress& group,
                                         bool offload) {
   const NetAddress own = bound_address(sender);
@@ -110,7 +121,7 @@ Result<Descriptor> join_multicast_group(const Descriptor& sender, const NetAddre
   }
 
   NetAddress scoped = group;
-  if (!v4) scoped.scope = interface_with(local.v6.sin6_addr);
+  if (!v4) scoped.scope = if_nametoindex(interface_with(own).c_str());
   FRESHET_ASSIGN(Descriptor member, bind_udp(scoped, offload, true));
   const bool joined = v4 ? set_option(sender, IPPROTO_IP, IP_MULTICAST_IF, local.v4.sin_addr) &&
                                set_option(member, IPPROTO_IP, IP_ADD_MEMBERSHIP,

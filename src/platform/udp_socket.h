@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "base/network.h"
 #include "base/result.h"
 #include "platform/descriptor.h"
@@ -11,6 +13,9 @@ namespace freshet {
 Result<Descriptor> open_udp_socket(const NetAddress& local, bool offload);
 
 NetAddress bound_address(const Descriptor& socket);
+
+// The MTU of the socket's interface less the headers, if it is bound to one.
+std::optional<size_t> link_datagram_room(const Descriptor& socket);
 
 // Lets `sender` send to the group, and returns a socket for what others send to it.
 Result<Descriptor> join_multicast_group(const Descriptor& sender, const NetAddress& group,

@@ -109,6 +109,7 @@ TEST(Udp, WorksOverIpv6) {
   const SampleBurst sample;
   const std::string name = network.describe(network.address());
   EXPECT_THAT(name, testing::StartsWith("[::1]:"));
+  EXPECT_EQ(network.datagram_room() + 20, open_udp({.listen = kAnyLoopbackPort})->datagram_room());
   network.send(sample.to(*network.resolve(name)));
   EXPECT_EQ(read_datagrams(network, 71, network.address()), sample.datagrams);
   EXPECT_THAT(network.resolve("127.0.0.1:1").error().message, HasSubstr("the IPv6 address of"));

@@ -31,6 +31,11 @@ struct Backplane::Parts {
     if (!outlets.empty()) fan_out.send(traffic, outlets, around.network.group());
   }
 
+  void choose_datagram_size() {
+    const auto allows = [](const auto& entry) { return entry.second.allows_jumbo(); };
+    outbox.use_jumbo(std::all_of(links.begin(), links.end(), allows));
+  }
+
   void send_beacon() {
     const auto group = around.network.group();
     const auto is_up = [](const auto& entry) { return entry.second.up(); };
@@ -54,7 +59,7 @@ Backplane::Backplane(const BackplaneOptions& options, const ClusterKey& key, Net
                      BackplaneListener& listener)
     : parts_(std::make_unique<Parts>(options, key, network, listener)) {
   FRESHET_CHECK(options.run != 0);
-  FRESHET_CHECK(options.datagram_bytes >= 512 && options.datagram_bytes <= 65'000);
+  FRESHET_CHECK(options.datagram_bytes >= kLeastDatagramBytes && options.datagram_bytes <= 65'000);
   FRESHET_CHECK(options.window_bytes > 0 && options.window_bytes <= 128 << 20);
   FRESHET_CHECK(options.heartbeat > Duration(0) && options.silence > 2 * options.heartbeat);
 }
@@ -108,6 +113,7 @@ Time Backplane::flush(Time now) {
 
   for (auto& [member, link] : parts.links) link.review(now, heartbeat);
   for (auto& [member, link] : parts.links) link.send_reports(now, heartbeat);
+  parts.choose_datagram_size();
   for (size_t kind = 0; kind < kTrafficKinds; ++kind) parts.send_data(static_cast<Traffic>(kind));
   if (heartbeat) parts.send_beacon();
   parts.intake.send_refusals();

@@ -17,8 +17,9 @@ class Delivery : public testing::Test {
   // Counts the data datagrams that arrive, and drops those whose turn `drops` names.
   void watch_data(const std::set<int>& drops = {}) {
     rig.tap = [this, drops](SimDatagram& datagram) {
+      if (!is_data(datagram)) return true;
       largest = std::max(largest, datagram.bytes.size());
-      return !is_data(datagram) || !drops.contains(++data_datagrams);
+      return !drops.contains(++data_datagrams);
     };
   }
 
@@ -78,6 +79,31 @@ TEST_F(Delivery, TheLargestMessageIsSplitAndSurvivesLoss) {
   rig.run_for(2s);
   EXPECT_TRUE(rig.all_arrived());
   EXPECT_EQ(largest, rig.options.datagram_bytes);
+}
+
+TEST_F(Delivery, JumboFramesAreUsedOnlyWhileThePathCarriesThem) {
+  faults.link_bytes = 8972;
+  rig.start_all(2);
+  watch_data();
+  rig[1].send(Traffic::kLive, {2}, 100'000);
+  rig.run_for(1ms);
+  EXPECT_EQ(std::exchange(largest, 0), 8800);
+
+  faults.path_bytes = 1472;
+  rig[1].send(Traffic::kLive, {2}, 100'000);
+  rig.run_for(600ms);
+  EXPECT_TRUE(rig.all_arrived());
+  EXPECT_EQ(largest, 1400);
+  // Until the beacons were missed, its 12 datagrams went again no more than once a probe.
+  EXPECT_LT(rig.network.counts().blocked, 12 * (450ms / 2ms));
+}
+
+TEST_F(Delivery, ANarrowLinkGetsShorterDatagrams) {
+  faults = {.link_bytes = 1232, .path_bytes = 1232};
+  rig.start_all(2);
+  rig[1].send(Traffic::kLive, {2}, 100'000);
+  rig.run_for(1ms);
+  EXPECT_TRUE(rig.all_arrived());
 }
 
 TEST_F(Delivery, AHoleIsFilledInOneRoundTripAndOnlyOnce) {

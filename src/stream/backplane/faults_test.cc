@@ -66,6 +66,7 @@ class StormyRun {
 
   void restart(MemberId member) {
     rig.options.datagram_bytes = below(2) ? 512 : 1400;
+    rig.network.faults().link_bytes = below(2) ? 1400 : 9000;
     rig.start(member, members_);
   }
 
@@ -101,6 +102,7 @@ class StormyRun {
                                 .delay = Duration(50 + below(2000)),
                                 .reorder_delay = milliseconds(below(4) ? 5 : 1200),
                                 .multicast = static_cast<SimMulticast>(below(3)),
+                                .path_bytes = below(2) ? 1400U : 9000U,
                                 .bytes_per_second = below(4) ? 0U : 5'000'000U,
                                 .queue_bytes = 20'000};
     }

@@ -37,7 +37,8 @@ DatagramIntake::Fault DatagramIntake::sort(const Arrival& arrival) {
   switch (header.kind) {
     case DatagramKind::kReport: return take_report(arrival);
     case DatagramKind::kData: return take_data(arrival);
-    case DatagramKind::kBeacon: return take_beacon(arrival);
+    case DatagramKind::kBeacon:
+    case DatagramKind::kJumboBeacon: return take_beacon(arrival);
     default: return &BackplaneCounters::garbled;
   }
 }
@@ -76,7 +77,7 @@ DatagramIntake::Fault DatagramIntake::take_beacon(const Arrival& arrival) {
   if (!open(arrival, *link->cipher(arrival.header.run), sizeof arrival.header)) {
     return &BackplaneCounters::garbled;
   }
-  const bool news = link->on_beacon(arrival.now, arrival.header.number);
+  const bool news = link->on_beacon(arrival.now, arrival.header);
   return news ? nullptr : &BackplaneCounters::replayed;
 }
 

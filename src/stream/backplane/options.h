@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/ids.h"
+#include "base/network.h"
 
 namespace freshet {
 
@@ -21,13 +22,16 @@ inline constexpr size_t kTrafficKinds = 3;
 // 8 MiB of a user's, and room for the headers of the layers above.
 inline constexpr size_t kMaxBackplaneMessageBytes = (8 << 20) + (256 << 10);
 
+inline constexpr size_t kLeastDatagramBytes = 512;
+
 struct BackplaneOptions {
   MemberId self = 0;
   // Random, not zero, and new at every start: keys and nonces depend on it.
   uint64_t run = 0;
 
-  // The most UDP payload in a datagram, from 512 to 65,000. Members need not agree.
-  size_t datagram_bytes = 1400;
+  // The UDP payload that every path is trusted to carry. Members need not agree.
+  // Where the link has jumbo frames, they are used while they reach every peer.
+  size_t datagram_bytes = kUsualDatagramRoom;
   // Unconfirmed bytes kept for one peer and kind of traffic. The newest message is always kept.
   size_t cache_bytes = 32 << 20;
   // How far a sender may run ahead of what this member has received in order.

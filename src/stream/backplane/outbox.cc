@@ -9,38 +9,54 @@ namespace {
 // Enough to spread the cost of a system call, and little enough to stay in the processor's cache.
 constexpr size_t kSendAtBytes = 128 << 10;
 
+constexpr size_t kEthernetBytes = 1500;
+// Fits a jumbo frame inside a tunnel. Larger ones, as on loopback, save little and lose more.
+constexpr size_t kJumboBytes = 8800;
+
 }  // namespace
 
 DatagramOutbox::DatagramOutbox(const BackplaneOptions& options, const ClusterKey& key,
                                Network& network, BackplaneCounters& counters)
     : network_(network),
       counters_(counters),
-      datagram_bytes_(options.datagram_bytes),
+      usual_bytes_(
+          std::clamp(network.datagram_room(), kLeastDatagramBytes, options.datagram_bytes)),
+      jumbo_bytes_(network.datagram_room() > kEthernetBytes
+                       ? std::min(network.datagram_room(), kJumboBytes)
+                       : usual_bytes_),
+      datagram_bytes_(usual_bytes_),
       cipher_(key.cipher(options.self, options.run)),
       header_{.fingerprint = key.fingerprint(), .sender = options.self, .run = options.run} {}
 
 void DatagramOutbox::put_report(const NetAddress& to, const PeerReport& report) {
   body_.clear();
   freshet::put_report(body_, report);
-  const size_t start = used_;
-  const auto datagram = begin(DatagramKind::kReport, sizeof header_ + body_.size() + kTagBytes);
-  FRESHET_CHECK(datagram.size() <= datagram_bytes_);
-  body_.copy(datagram.data() + sizeof header_, body_.size());
-  cipher_->seal(last_number(), datagram, sizeof header_);
-  queue({&to, 1}, start);
+  FRESHET_CHECK(sizeof header_ + body_.size() + kTagBytes <= usual_bytes_);
+  put_sealed(to, DatagramKind::kReport, body_);
 }
 
 void DatagramOutbox::put_beacon(const NetAddress& group) {
-  const size_t start = used_;
-  const auto datagram = begin(DatagramKind::kBeacon, sizeof header_ + kTagBytes);
-  cipher_->seal(last_number(), datagram, sizeof header_);
-  queue({&group, 1}, start);
+  put_sealed(group, DatagramKind::kBeacon, "");
+}
+
+void DatagramOutbox::put_jumbo_beacon(const NetAddress& to) {
+  if (jumbo_bytes_ == usual_bytes_) return;
+  body_.assign(jumbo_bytes_ - sizeof header_ - kTagBytes, 0);
+  put_sealed(to, DatagramKind::kJumboBeacon, body_);
 }
 
 void DatagramOutbox::put_refusal(const NetAddress& to) {
   const size_t start = used_;
   begin(DatagramKind::kRefusal, sizeof header_);
-  queue({&to, 1}, start);
+  queue({&to, 1}, start, sizeof header_);
+}
+
+void DatagramOutbox::put_sealed(const NetAddress& to, DatagramKind kind, std::string_view body) {
+  const size_t start = used_;
+  const auto datagram = begin(kind, sizeof header_ + body.size() + kTagBytes);
+  body.copy(datagram.data() + sizeof header_, body.size());
+  cipher_->seal(last_number(), datagram, sizeof header_);
+  queue({&to, 1}, start, datagram.size());
 }
 
 void DatagramOutbox::put_data(std::span<const NetAddress> to, Traffic traffic,
@@ -56,7 +72,7 @@ void DatagramOutbox::put_data(std::span<const NetAddress> to, Traffic traffic,
     for (FlowPlace& place : places) place.offset += body;
     size -= body;
   }
-  queue(to, start);
+  queue(to, start, datagram_bytes_);
 }
 
 std::span<char> DatagramOutbox::begin(DatagramKind kind, size_t size) {
@@ -69,10 +85,10 @@ std::span<char> DatagramOutbox::begin(DatagramKind kind, size_t size) {
   return datagram;
 }
 
-void DatagramOutbox::queue(std::span<const NetAddress> to, size_t start) {
-  const size_t datagrams = (used_ - start + datagram_bytes_ - 1) / datagram_bytes_;
+void DatagramOutbox::queue(std::span<const NetAddress> to, size_t start, size_t datagram_bytes) {
+  const size_t datagrams = (used_ - start + datagram_bytes - 1) / datagram_bytes;
   for (const NetAddress& address : to) {
-    queued_.push_back({address, {start, used_}});
+    queued_.push_back({address, {start, used_}, datagram_bytes});
     counters_.datagrams_sent += datagrams;
     if (address == network_.group()) counters_.datagrams_multicast += datagrams;
   }
@@ -82,8 +98,8 @@ void DatagramOutbox::queue(std::span<const NetAddress> to, size_t start) {
 void DatagramOutbox::send() {
   if (queued_.empty()) return;
   bursts_.clear();
-  for (const auto& [to, place] : queued_) {
-    bursts_.push_back({to, {buffer_.data() + place.begin, place.size()}, datagram_bytes_});
+  for (const auto& [to, place, datagram_bytes] : queued_) {
+    bursts_.push_back({to, {buffer_.data() + place.begin, place.size()}, datagram_bytes});
   }
   network_.send(bursts_);
   queued_.clear();

@@ -41,7 +41,8 @@ bool PeerLink::on_report(Time now, const NetAddress& from, const DatagramHeader&
   update_contact(now);
   if (!for_our_run) return true;
 
-  hears_multicast_ = report.has(PeerReport::kHearsMulticast);
+  multicast_.on_report(report.has(PeerReport::kHearsMulticast));
+  jumbo_.on_report(report.has(PeerReport::kHearsJumbo));
   take_offers(report);
   if (report.has(PeerReport::kHasReceipts)) take_receipts(report);
   return true;
@@ -53,12 +54,14 @@ void PeerLink::accept_run(Time now, const DatagramHeader& header) {
     for (Outflow& flow : outflows_) flow.give_up();
   }
   cipher_ = around_.key.cipher(member_, header.run);
-  seen_ = seen_report_ = seen_beacon_ = header.number - 1;
+  seen_ = seen_report_ = header.number - 1;
+  multicast_.restart(seen_);
+  jumbo_.restart(seen_);
   answer_.reset();
   contact_ = {};
   symptoms_.clear();
   patient_until_ = now + around_.options.silence;
-  hears_multicast_ = inflows_started_ = false;
+  inflows_started_ = false;
   timer_.hurry();
 }
 
@@ -104,11 +107,9 @@ bool PeerLink::on_data(Time now, uint64_t number, const DataAddress& address,
   return true;
 }
 
-bool PeerLink::on_beacon(Time now, uint64_t number) {
-  if (number <= seen_beacon_) return false;
-  seen_beacon_ = number;
-  beacons_arrive_until_ = now + around_.options.heartbeat * 7 / 2;
-  return true;
+bool PeerLink::on_beacon(Time now, const DatagramHeader& header) {
+  Beacons& beacons = header.kind == DatagramKind::kBeacon ? multicast_ : jumbo_;
+  return beacons.on_beacon(now, header.number, around_.options.heartbeat);
 }
 
 void PeerLink::publish(Traffic traffic, const std::shared_ptr<const CachedMessage>& message) {
@@ -130,6 +131,7 @@ void PeerLink::send_reports(Time now, bool heartbeat) {
   const PeerReport report = make_report(now, probes || (heartbeat && !up_));
   const bool alive = handshake_.alive(now);
   if (alive) around_.outbox.put_report(handshake_.address(), report);
+  if (heartbeat && up_) around_.outbox.put_jumbo_beacon(handshake_.address());
   // While a node answers from elsewhere, one that starts at the added address must still be found.
   if (added_address_ && (!alive || (heartbeat && !added_at(handshake_.address())))) {
     around_.outbox.put_report(*added_address_, report);
@@ -141,11 +143,12 @@ PeerReport PeerLink::make_report(Time now, bool asks) const {
   handshake_.fill(report);
   contact_.fill(now, report);
   if (asks) report.flags |= PeerReport::kAsks;
-  if (now < beacons_arrive_until_) report.flags |= PeerReport::kHearsMulticast;
+  if (multicast_.theirs_arrive(now)) report.flags |= PeerReport::kHearsMulticast;
+  if (jumbo_.theirs_arrive(now)) report.flags |= PeerReport::kHearsJumbo;
   if (inflows_started_) report.flags |= PeerReport::kHasReceipts;
   for (size_t kind = 0; kind < kTrafficKinds; ++kind) {
     report.offers[kind] = outflows_[kind].offer();
-    report.receipts[kind] = inflows_[kind].receipt(max_holes(around_.options.datagram_bytes));
+    report.receipts[kind] = inflows_[kind].receipt(max_holes(around_.outbox.usual_bytes()));
   }
   return report;
 }
@@ -173,7 +176,7 @@ void PeerLink::resend(Traffic traffic) {
 std::optional<Outlet> PeerLink::outlet(Traffic traffic) {
   Outflow& flow = outflows_[index_of(traffic)];
   if (flow.unsent() == 0) return std::nullopt;
-  return Outlet{&flow, member_, handshake_.address(), hears_multicast_};
+  return Outlet{&flow, member_, handshake_.address(), multicast_.ours_arrive()};
 }
 
 Time PeerLink::deadline(Time now) {

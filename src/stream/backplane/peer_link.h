@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/network.h"
+#include "stream/backplane/beacons.h"
 #include "stream/backplane/cluster_key.h"
 #include "stream/backplane/contact.h"
 #include "stream/backplane/fan_out.h"
@@ -49,7 +50,7 @@ class PeerLink {
   bool on_report(Time now, const NetAddress& from, const DatagramHeader& header,
                  const PeerReport& report);
   bool on_data(Time now, uint64_t number, const DataAddress& address, std::string_view body);
-  bool on_beacon(Time now, uint64_t number);
+  bool on_beacon(Time now, const DatagramHeader& header);
 
   void note(Time now, Symptom symptom, uint64_t detail) { symptoms_.note(now, symptom, detail); }
 
@@ -64,6 +65,7 @@ class PeerLink {
   Time deadline(Time now);
 
   bool up() const { return up_; }
+  bool allows_jumbo() const { return !up_ || jumbo_.ours_arrive(); }
   // False for a stranger that has fallen silent or has not proved itself.
   bool active() const { return active_; }
   PeerHealth health(Time now) const;
@@ -97,7 +99,6 @@ class PeerLink {
   // The highest numbers of the accepted run's datagrams.
   uint64_t seen_ = 0;
   uint64_t seen_report_ = 0;
-  uint64_t seen_beacon_ = 0;
 
   Contact contact_;
   Symptoms symptoms_;
@@ -107,8 +108,8 @@ class PeerLink {
   bool given_up_ = false;  // nothing is cached for it
   PeerState state_ = PeerState::kConnecting;
 
-  Time beacons_arrive_until_;
-  bool hears_multicast_ = false;
+  Beacons multicast_;
+  Beacons jumbo_;
 
   std::array<Outflow, kTrafficKinds> outflows_;
   std::array<Inflow, kTrafficKinds> inflows_;

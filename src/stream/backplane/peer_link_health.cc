@@ -72,7 +72,7 @@ PeerHealth PeerLink::health(Time now) const {
       .address = name_.empty() ? around_.network.describe(handshake_.address()) : name_,
       .added = !name_.empty(),
       .state = state_,
-      .multicast = up_ && hears_multicast_,
+      .multicast = up_ && multicast_.ours_arrive(),
       .last_heard = handshake_.last_heard(),
       .round_trip = contact_.round_trip()};
   if (state_ != PeerState::kUp && state_ != PeerState::kConnecting) {

@@ -18,7 +18,13 @@ namespace freshet {
 inline constexpr uint16_t kWireMagic = 0xf5e7;
 inline constexpr uint8_t kWireVersion = 1;
 
-enum class DatagramKind : uint8_t { kReport = 1, kData = 2, kBeacon = 3, kRefusal = 4 };
+enum class DatagramKind : uint8_t {
+  kReport = 1,
+  kData = 2,
+  kBeacon = 3,
+  kJumboBeacon = 4,
+  kRefusal = 5,
+};
 
 // Starts every datagram, in the clear. Later versions must keep its first three fields.
 struct [[gnu::packed]] DatagramHeader {
@@ -82,7 +88,8 @@ struct PeerReport {
     kAnswer = 2,          // to a run that is not accepted; only the handshake's fields count
     kNumberTaken = 4,     // with kAnswer: another running node has the receiver's number
     kHearsMulticast = 8,  // the receiver's beacons arrive
-    kHasReceipts = 16,
+    kHearsJumbo = 16,     // and so do its jumbo beacons
+    kHasReceipts = 32,
   };
 
   MemberId to = 0;

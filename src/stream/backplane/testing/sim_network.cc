@@ -33,6 +33,8 @@ class SimNetwork::Port final : public Network {
     return kSimGroup;
   }
 
+  size_t datagram_room() const override { return network_.faults_.link_bytes; }
+
   void send(std::span<const Burst> bursts) override {
     for (const Burst& burst : bursts) {
       for (size_t at = 0; at < burst.bytes.size(); at += burst.datagram_bytes) {
@@ -114,7 +116,7 @@ void SimNetwork::send(SimHost from, const NetAddress& to, std::string_view bytes
 }
 
 void SimNetwork::carry(SimHost from, Port& to, std::string_view bytes) {
-  if (blocked_.contains({from, to.host})) {
+  if (blocked_.contains({from, to.host}) || bytes.size() > faults_.path_bytes) {
     ++counts_.blocked;
     return;
   }

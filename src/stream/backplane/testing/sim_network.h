@@ -36,6 +36,9 @@ struct NetworkFaults {
   Duration reorder_delay = std::chrono::milliseconds(5);
   SimMulticast multicast = SimMulticast::kOff;
 
+  size_t link_bytes = 1400;    // hosts' datagram_room
+  size_t path_bytes = 65'000;  // a longer datagram is blocked
+
   // If not zero, each host's way in carries this much, and drops what overflows its queue.
   uint64_t bytes_per_second = 0;
   size_t queue_bytes = 256 << 10;

@@ -118,7 +118,8 @@ class Relay(socketserver.ThreadingTCPServer):
     """An address that outlives a server's restarts, and can spoil requests.
 
     Each POST that holds `marker` meets the next of `faults`: "lose reply"; "swallow", which answers
-    202 and passes nothing on; or a status, which comes with a Retry-After of one second.
+    202 and passes nothing on; or a status, which comes with a Retry-After of one second. It also
+    serves `files`, by path, so that a page can share the API's origin.
     """
 
     daemon_threads = True
@@ -130,6 +131,7 @@ class Relay(socketserver.ThreadingTCPServer):
         self.faults = list(faults)
         self.marker = marker.encode()
         self.requests: list[tuple[float, str, bytes]] = []
+        self.files: dict[str, bytes] = {}
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -167,18 +169,23 @@ class Passage(socketserver.StreamRequestHandler):
             if line.lower().startswith(b"content-length:"):
                 length = int(line.split(b":")[1])
         body = self.rfile.read(length)
-        relay = self.server
-        relay.requests.append((time.monotonic(), head.split()[1].decode(), body))
+        relay, target = self.server, head.split()[1].decode()
+        relay.requests.append((time.monotonic(), target, body))
         spoiled = relay.faults and head.startswith(b"POST") and relay.marker in head
         fault = relay.faults.pop(0) if spoiled else None
         self.losing = fault == "lose reply"
-        if fault and not self.losing:
-            status = 202 if fault == "swallow" else fault
-            self.wfile.write(
-                f"HTTP/1.1 {status} X\r\nRetry-After: 1\r\nContent-Length: 0\r\n\r\n".encode())
+        if target in relay.files:
+            kind = "javascript" if target.endswith(".js") else "html"
+            self._reply(200, f"Content-Type: text/{kind}", relay.files[target])
+        elif fault and not self.losing:
+            self._reply(202 if fault == "swallow" else fault, "Retry-After: 1", b"")
         else:
             far.sendall(head + b"\r\n" + body)
         return True
+
+    def _reply(self, status: str | int, header: str, body: bytes) -> None:
+        head = f"HTTP/1.1 {status} X\r\n{header}\r\nContent-Length: {len(body)}\r\n\r\n"
+        self.wfile.write(head.encode() + body)
 
     def _answer(self, far: socket.socket) -> None:
         with contextlib.suppress(OSError):

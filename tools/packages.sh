@@ -9,11 +9,12 @@
     libboost1.81-dev libsimdjson-dev libtomlplusplus-dev libcli11-dev libfmt-dev libspdlog-dev
     libicu-dev libssl-dev liblua5.4-dev
     prometheus-cpp-dev libcsv-dev libisal-dev libxxhash-dev
+    zlib1g-dev libsnappy-dev liblz4-dev libzstd-dev
   )
   readonly GTEST_PACKAGES=(libgtest-dev libgmock-dev)
   readonly TEST_PACKAGES=(
     python3-pytest python3-pytest-xdist python3-venv python3-pip python3-setuptools python3-wheel
-    iproute2 nftables chromium
+    iproute2 nftables chromium kcat python3-confluent-kafka python3-kafka
   )
   readonly LINT_PACKAGES=(clang-format clang-tidy flake8 mypy shellcheck)
   readonly BENCH_PACKAGES=(libnats-dev)

@@ -61,8 +61,11 @@ at=" --url $url"
 [[ $port != 7400 ]] || at=""
 cat <<END
 
-Freshet is serving the plan of a new tramway at $url
-In another terminal, try:
+Freshet is serving the plan of a new tramway. Open it in a browser:
+
+    $url
+
+Or, in another terminal, try:
 
   # The whole programme: its cost, its finish date, and whether it is late
   $freshet get tramway$at

@@ -1,20 +1,26 @@
 #include "gateway/http/web_routes.h"
 
+#include "gateway/http/read_many.h"
+#include "gateway/http/schema_routes.h"
+#include "gateway/http/table_routes.h"
+#include "gateway/http/web_files.h"
+
 namespace freshet {
-namespace {
-
-Status get_home(RouteCall& call) {
-  call.caller->respond({.content_type = "text/plain; charset=utf-8",
-                        .body = "This is Freshet. /v1/openapi.json describes its API.\n"
-                                "Start with /v1/model, /v1/spaces or /v1/spaces/main/nodes.\n"});
-  return {};
-}
-
-}  // namespace
 
 std::span<const Route> web_routes() {
   static const Route table[] = {
-      {"GET", "/", {}, get_home},
+      {"POST", "/v1/spaces/{space}/read", {"link_limit"}, post_read},
+      {"GET", "/v1/schema", {}, get_schema},
+      {"POST", "/v1/schema", {}, post_schema},
+      {"GET", "/v1/settings/schema", {}, get_settings_schema},
+      {"GET", "/v1/spaces/{space}/tables/{table}", {"format", "where"}, get_table},
+      {"POST",
+       "/v1/spaces/{space}/tables/{table}",
+       {"check", "missing", "encoding", "delimiter", "decimal", "date_format", "header_row",
+        "footer_rows"},
+       post_table},
+      {"GET", "/", {}, get_web_page},
+      {"GET", "/assets/{file}", {}, get_web_asset},
   };
   return table;
 }

@@ -1,0 +1,110 @@
+// The shapes of /v1/openapi.json that the app reads.
+
+import type { Value } from "./http";
+
+export type { Value };
+export type Values = Record<string, Value>;
+
+export interface FieldSchema {
+  name: string;
+  type: string;
+  source: "entered" | "agent" | "formula";
+  default?: Value;
+  formula?: string;
+  options?: string[];
+}
+
+export interface LinkSchema {
+  name: string;
+  to: string;
+  own: boolean;
+  many: boolean;
+  opposite: string | null;
+  fields: FieldSchema[];
+}
+
+export interface ActionSchema {
+  name: string;
+  payload: FieldSchema[] | null;
+  require?: string;
+}
+
+export interface TypeSchema {
+  name: string;
+  fields: FieldSchema[];
+  links: LinkSchema[];
+  actions: ActionSchema[];
+  agent?: string;
+}
+
+export interface Space {
+  name: string;
+  nodes: number;
+  types: Record<string, number>;
+}
+
+export interface Neighbour {
+  to: string;
+  space: string;
+  stale: boolean;
+  fields: Values;
+}
+
+export interface GraphNode {
+  id: string;
+  type: string;
+  version: number;
+  input_version: number;
+  fields: Values;
+  errors: Record<string, string>;
+  flags: string[];
+  links: Record<string, Neighbour[]>;
+  more?: Record<string, { count: number }>;
+}
+
+export interface NodePage {
+  nodes: GraphNode[];
+  next: string | null;
+}
+
+export interface WhyStep {
+  depth: number;
+  id: string;
+  field: string;
+  value: Value;
+  formula?: string;
+  error?: string;
+  link?: string;
+  space?: string;
+  of_link?: boolean;
+  blocked?: boolean;
+  omitted?: number;
+}
+
+export interface FieldRef {
+  space: string;
+  id: string;
+  field: string;
+}
+
+export interface Loop {
+  blocked: FieldRef;
+  cycle: FieldRef[];
+  retry_at: string;
+}
+
+export interface Trace {
+  trace: string;
+  state: "settled" | "pending" | "blocked" | "failed";
+  loop?: Loop;
+  error?: string;
+}
+
+export interface ChangeEvent {
+  id: string;
+  trace: string;
+  changed: Values;
+  created: boolean;
+  deleted: boolean;
+  links?: string[];
+}

@@ -1,0 +1,36 @@
+import { holdToken } from "../live/holds";
+import { refreshNodes } from "../live/nodes";
+import { noteTrace } from "../live/traces";
+import { href } from "../route";
+import { toast } from "../ui/toasts";
+import { call, path } from "./http";
+import { type NodeKey, refOf } from "./keys";
+import { queries } from "./reads";
+import type { Trace } from "./types";
+
+/** Applies one action to a node. It returns once the app shows the result. */
+export async function act(key: NodeKey, action: { do: string } & Record<string, unknown>) {
+  const { space, id } = refOf(key);
+  const reply = await call<Trace>(path`/v1/spaces/${space}/actions`, {
+    json: {
+      // What follows may wait for somebody's hold, and the page shows that as it happens.
+      wait: "durable",
+      timeout: 3,
+      actions: [{ ...action, node: id, hold: await holdToken(key) }],
+    },
+  });
+  noteTrace(reply.trace, key);
+  if (reply.state === "blocked") {
+    toast("Saved, but it made a loop that does not settle.", {
+      label: "Show the loop",
+      href: href("loops"),
+    });
+  } else if (reply.state === "failed") {
+    toast(`Saved, but a consequence failed: ${reply.error}`, {
+      label: "Show the trace",
+      href: href("traces", { trace: reply.trace }),
+    });
+  }
+  void queries.invalidateQueries({ queryKey: ["/v1/spaces"] });
+  await refreshNodes();
+}

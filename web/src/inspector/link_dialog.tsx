@@ -1,0 +1,92 @@
+import { useMutation } from "@tanstack/react-query";
+import { X } from "lucide-react";
+import { useState } from "react";
+import { keyOfNeighbour, type NodeKey, refOf } from "../api/keys";
+import { useSpaces } from "../api/reads";
+import type { LinkSchema, Neighbour, Values } from "../api/types";
+import { act } from "../api/write";
+import { Dialog } from "../ui/dialog";
+import { useFieldInputs } from "../ui/field_input";
+import { IconButton } from "../ui/icon_button";
+import { NodeSearch } from "../ui/node_search";
+import { member } from "../values";
+
+/** Acts from the end that declares the link, which is the only way across spaces. */
+export function changeLink(
+  verb: "link" | "unlink",
+  near: NodeKey,
+  link: LinkSchema,
+  far: NodeKey,
+  fields?: Values,
+) {
+  const [from, name, target] = link.own ? [near, link.name, far] : [far, link.opposite, near];
+  const { space, id } = refOf(target);
+  const to = { to: id, space: space === refOf(from).space ? undefined : space, fields };
+  return act(from, { do: verb, link: name, to });
+}
+
+interface Props {
+  of: NodeKey;
+  link: LinkSchema;
+  /** Given to change the fields of a link that exists. */
+  existing?: Neighbour;
+  onClose: () => void;
+}
+
+export function LinkDialog({ of, link, existing, onClose }: Props) {
+  const [space, setSpace] = useState(refOf(of).space);
+  const [target, setTarget] = useState(existing && keyOfNeighbour(existing));
+  const spaces = (useSpaces().data?.spaces ?? []).filter(
+    (each) => each.name === refOf(of).space || member(each.types, link.to),
+  );
+  const form = useFieldInputs(link.fields, existing?.fields);
+  const save = useMutation({
+    mutationFn: async (far: NodeKey) => changeLink("link", of, link, far, form.values()),
+    onSuccess: onClose,
+  });
+
+  return (
+    <Dialog
+      title={`${existing ? "Change a" : "New"} link: ${link.name}`}
+      onClose={onClose}
+      error={save.error}
+      confirm={{
+        label: existing ? "Save" : "Link",
+        disabled: !target || save.isPending,
+        run: () => target && save.mutate(target),
+      }}
+    >
+      {target ? (
+        <div className="field">
+          <span>{link.to}</span>
+          <div className="row">
+            <b className="clip grow">{refOf(target).id}</b>
+            {!existing && (
+              <IconButton
+                icon={X}
+                label="Choose another"
+                autoFocus
+                onClick={() => setTarget(undefined)}
+              />
+            )}
+          </div>
+        </div>
+      ) : (
+        <NodeSearch space={space} type={link.to} label={`Find the ${link.to}`} onPick={setTarget} />
+      )}
+      {!target && spaces.length > 1 && (
+        <label className="field">
+          <span>in the space</span>
+          <select value={space} onChange={(event) => setSpace(event.target.value)}>
+            {spaces.map(({ name }) => (
+              <option key={name} value={name}>
+                {name}
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
+      {form.inputs}
+    </Dialog>
+  );
+}

@@ -1,0 +1,101 @@
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { Plus, Unlink } from "lucide-react";
+import { useState } from "react";
+import { keyOfNeighbour, type NodeKey, refOf } from "../api/keys";
+import { listNeighbours, useTypes } from "../api/reads";
+import type { GraphNode, LinkSchema, Neighbour } from "../api/types";
+import { useNodes } from "../live/nodes";
+import { select } from "../route";
+import { IconButton } from "../ui/icon_button";
+import { ErrorNotice } from "../ui/states";
+import { count, format, linkCount, member, titleOf } from "../values";
+import { changeLink, LinkDialog } from "./link_dialog";
+
+const FIRST_PAGE = 5;
+const PAGE = 20;
+
+/** One page of a link's neighbours. The first comes with the node. */
+function usePage(of: NodeKey, node: GraphNode, link: string) {
+  const [afters, setAfters] = useState<string[]>([]);
+  const [size, setSize] = useState(FIRST_PAGE);
+  const after = afters.at(-1);
+  const total = linkCount(node, link);
+  const later = useQuery({
+    queryKey: ["neighbours", of, link, after, total],
+    queryFn: () => listNeighbours(of, link, PAGE, after),
+    enabled: after !== undefined,
+    placeholderData: keepPreviousData,
+    refetchInterval: 2000,
+  });
+  const listed = (after === undefined ? undefined : later.data) ?? member(node.links, link) ?? [];
+  const shown = listed.slice(0, total === FIRST_PAGE + 1 ? total : size);
+  return {
+    shown,
+    error: later.error,
+    left: total - afters.length * PAGE - shown.length,
+    back: after === undefined ? undefined : () => setAfters(afters.slice(0, -1)),
+    forward: () => (size < PAGE ? setSize(PAGE) : setAfters([...afters, shown.at(-1)?.to ?? ""])),
+  };
+}
+
+export function LinkList({ of, node, link }: { of: NodeKey; node: GraphNode; link: LinkSchema }) {
+  const types = useTypes();
+  const page = usePage(of, node, link.name);
+  const nodes = useNodes(page.shown.map(keyOfNeighbour));
+  const [dialog, setDialog] = useState<{ existing?: Neighbour }>();
+  const unlink = useMutation({ mutationFn: (far: NodeKey) => changeLink("unlink", of, link, far) });
+  const total = linkCount(node, link.name);
+
+  return (
+    <div className="link-list" role="group" aria-label={link.name}>
+      <div className="row">
+        <h4 className="clip">{link.name}</h4>
+        <span className="muted grow">{link.many && total > 0 ? count(total) : ""}</span>
+        <IconButton icon={Plus} label={`Link ${link.name}`} onClick={() => setDialog({})} />
+      </div>
+      <ul>
+        {page.shown.map((far) => {
+          const key = keyOfNeighbour(far);
+          const neighbour = nodes.get(key)?.node;
+          return (
+            <li key={key} className="row">
+              <button className="link clip" title={far.to} onClick={() => select(key)}>
+                {neighbour ? titleOf(neighbour, types) : far.to}
+              </button>
+              <small className="grow">{far.space !== refOf(of).space && `in ${far.space}`}</small>
+              {far.stale && <span className="badge stale">stale</span>}
+              {link.fields.length > 0 && (
+                <button className="chip clip" onClick={() => setDialog({ existing: far })}>
+                  {link.fields
+                    .map((f) => `${f.name} ${format(member(far.fields, f.name) ?? null, f.type)}`)
+                    .join(", ")}
+                </button>
+              )}
+              <IconButton
+                icon={Unlink}
+                label={`Unlink ${far.to}`}
+                onClick={() => unlink.mutate(key)}
+              />
+            </li>
+          );
+        })}
+      </ul>
+      <div className="row paging">
+        {page.back && (
+          <button className="link" onClick={page.back}>
+            Earlier
+          </button>
+        )}
+        {page.left > 0 && (
+          <button className="link" onClick={page.forward}>
+            {count(page.left)} more
+          </button>
+        )}
+      </div>
+      <ErrorNotice error={unlink.error ?? page.error} />
+      {dialog && (
+        <LinkDialog of={of} link={link} {...dialog} onClose={() => setDialog(undefined)} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import "./system.css";
+import { href, useRoute } from "../route";
+import { Activity } from "./activity";
+import { Agents } from "./agents";
+import { Cluster } from "./cluster";
+import { Loops } from "./loops";
+import { LoopCount, SYSTEM_PAGES } from "./pages";
+import { Settings } from "./settings";
+import { Traces } from "./traces";
+
+const PAGES = {
+  activity: { title: "Activity", Content: Activity, lead: "The last two minutes, in all spaces." },
+  loops: {
+    title: "Loops",
+    Content: Loops,
+    lead: "Cycles of formulas that do not come to rest. To end one, change a value or a link in it.",
+  },
+  traces: {
+    title: "Traces",
+    Content: Traces,
+    lead: "Each write starts a trace, which covers all that it causes.",
+  },
+  agents: {
+    title: "Agents",
+    Content: Agents,
+    lead: "Scripts and outside processes that do what formulas cannot.",
+  },
+  cluster: {
+    title: "Cluster",
+    Content: Cluster,
+    lead: "The servers, and how far each copy of each stream has come.",
+  },
+  settings: {
+    title: "Settings",
+    Content: Settings,
+    lead: "A change is durable, and in force at once in all spaces.",
+  },
+};
+
+export default function SystemPage() {
+  const { page } = useRoute();
+  const { title, lead, Content } = PAGES[SYSTEM_PAGES.find((name) => name === page) ?? "activity"];
+  return (
+    <div className="system-page">
+      <nav className="sub-tabs" aria-label="System">
+        {SYSTEM_PAGES.map((name) => (
+          <a key={name} href={href(name)} aria-current={name === page ? "page" : undefined}>
+            {PAGES[name].title}
+            {name === "loops" && <LoopCount />}
+          </a>
+        ))}
+      </nav>
+      <div key={page} className="system-scroll">
+        <div className="system-content">
+          <header>
+            <h1>{title}</h1>
+            <p className="muted">{lead}</p>
+          </header>
+          <Content />
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,219 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { FileUp } from "lucide-react";
+import { useState } from "react";
+import { call, hasStatus, messageOf, path } from "../api/http";
+import { queries } from "../api/reads";
+import type { TypeSchema, Values } from "../api/types";
+import { Dialog } from "../ui/dialog";
+import { useSettled } from "../ui/hooks";
+import { Loading, Notice } from "../ui/states";
+import { toast } from "../ui/toasts";
+import { counted, format, member } from "../values";
+
+interface Report {
+  rows: number;
+  warnings: string[];
+  sample?: Values[];
+}
+
+const MOST_BYTES = 64 << 20;
+
+// The server's messages call each of these by the flag of `freshet import`.
+const OPTIONS = [
+  { name: "delimiter", choices: ["comma", "semicolon", "tab", "bar"] },
+  { name: "decimal", choices: ["point", "comma"] },
+  { name: "date_format", choices: ["dmy", "mdy", "ymd"] },
+  { name: "encoding" },
+  { name: "header_row" },
+  { name: "footer_rows" },
+];
+
+/** The type's own table, and one for each link that it declares. */
+export function TableChoice(props: { type: TypeSchema; value: string; set: (to: string) => void }) {
+  const { name, links } = props.type;
+  return (
+    <label className="field">
+      <span>Table</span>
+      <select value={props.value} onChange={(event) => props.set(event.target.value)}>
+        <option value={name}>{name}: a row for each node</option>
+        {links
+          .filter((link) => link.own)
+          .map((link) => (
+            <option key={link.name} value={`${name}.${link.name}`}>
+              {name}.{link.name}: a row for each link
+            </option>
+          ))}
+      </select>
+    </label>
+  );
+}
+
+type Options = Record<string, string>;
+
+function ReadingOptions({ options, set }: { options: Options; set: (to: Options) => void }) {
+  return (
+    <div className="reading-options">
+      {OPTIONS.map(({ name, choices }) => {
+        const common = {
+          value: options[name] ?? "",
+          onChange: (event: { target: { value: string } }) =>
+            set({ ...options, [name]: event.target.value }),
+        };
+        return (
+          <label key={name}>
+            <code>--{name.replace("_", "-")}</code>
+            {choices ? (
+              <select {...common}>
+                <option value="">automatic</option>
+                {choices.map((choice) => (
+                  <option key={choice}>{choice}</option>
+                ))}
+              </select>
+            ) : (
+              <input {...common} placeholder="automatic" />
+            )}
+          </label>
+        );
+      })}
+      <label className="row">
+        <input
+          type="checkbox"
+          checked={!!options.missing}
+          onChange={(event) => set({ ...options, missing: event.target.checked ? "create" : "" })}
+        />
+        Make an empty node for each link target that does not exist (--create-missing)
+      </label>
+    </div>
+  );
+}
+
+function Lines({ lines }: { lines: string[] }) {
+  return (
+    <ul className="lines">
+      {lines.map((line, index) => (
+        <li key={index}>{line.replace(/^the file: /, "")}</li>
+      ))}
+    </ul>
+  );
+}
+
+function Preview({ report: { rows, warnings, sample = [] } }: { report: Report }) {
+  const names = [...new Set(sample.flatMap(Object.keys))];
+  const text = (row: Values, name: string) => {
+    const value = member(row, name) ?? null;
+    return Array.isArray(value) ? value.map((item) => format(item)).join(", ") : format(value);
+  };
+  return (
+    <>
+      {warnings.length > 0 && (
+        <Notice tone="warning">
+          <Lines lines={warnings} />
+        </Notice>
+      )}
+      <p>
+        <b>{counted(rows, "row")}, and no errors.</b> {rows > 0 && "This is how it begins:"}
+      </p>
+      <div className="panel scrolls">
+        <table>
+          <thead>
+            <tr>
+              {names.map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {sample.map((row, index) => (
+              <tr key={index}>
+                {names.map((name) => (
+                  <td key={name} className="clip">
+                    {text(row, name)}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </>
+  );
+}
+
+interface Props {
+  space: string;
+  type: TypeSchema;
+  file: File | undefined;
+  setFile: (file: File | undefined) => void;
+  onClose: () => void;
+}
+
+export function ImportDialog({ space, type, file, setFile, onClose }: Props) {
+  const [table, setTable] = useState(type.name);
+  const [typed, setTyped] = useState<Options>({});
+  const options = useSettled(typed, 300);
+
+  async function post(check: boolean) {
+    if (file && file.size > MOST_BYTES) {
+      throw new Error("The file is over 64 MiB. The command `freshet import` has no limit.");
+    }
+    const route = path`/v1/spaces/${space}/tables/${table}`;
+    return call<Report>(route, { query: { ...options, check }, body: file });
+  }
+  const checked = useQuery({
+    queryKey: ["import", table, options, file?.name, file?.size, file?.lastModified],
+    queryFn: () => post(true),
+    enabled: file !== undefined,
+    // An earlier check of ours may still be running.
+    retry: (failures, error) => failures < 10 && hasStatus(error, 429),
+    retryDelay: 1000,
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+  const apply = useMutation({
+    mutationFn: () => post(false),
+    onSuccess: ({ rows }) => {
+      toast(`Imported ${counted(rows, "row")} of ${table}.`);
+      void queries.invalidateQueries({ queryKey: ["/v1/spaces"] });
+      onClose();
+    },
+  });
+  const rows = typed === options && !checked.error ? (checked.data?.rows ?? 0) : 0;
+  const label = rows > 0 ? `Import ${counted(rows, "row")}` : "Import";
+
+  return (
+    <Dialog
+      wide
+      title="Import a table"
+      onClose={onClose}
+      error={apply.error}
+      confirm={{
+        label: apply.isPending ? "Importing…" : label,
+        run: apply.mutate,
+        disabled: rows === 0 || apply.isPending,
+      }}
+    >
+      <label className="drop-zone">
+        <FileUp />
+        <span className="clip">{file?.name ?? "Drop a CSV or JSON Lines file, or choose one"}</span>
+        <input
+          type="file"
+          className="unseen"
+          onClick={(event) => (event.currentTarget.value = "")}
+          onChange={(event) => setFile(event.target.files?.[0] ?? file)}
+        />
+      </label>
+      <TableChoice type={type} value={table} set={setTable} />
+      <details open={checked.error?.message.includes(" --") || undefined}>
+        <summary>How to read the file</summary>
+        <ReadingOptions options={typed} set={setTyped} />
+      </details>
+      {checked.isFetching && <Loading />}
+      {checked.error && (
+        <Notice tone="error">
+          <Lines lines={messageOf(checked.error).split("\n")} />
+        </Notice>
+      )}
+      {checked.isSuccess && <Preview report={checked.data} />}
+    </Dialog>
+  );
+}

@@ -1,0 +1,117 @@
+// Pictures of every screen, for a person to look at: build/web/screens/NAME-SIZE-THEME.png
+
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { ROOT } from "./server";
+import { button, card, expect, input, inspector, put, test } from "./support";
+
+const SIZES = { phone: { width: 390, height: 800 }, laptop: { width: 1366, height: 768 } };
+
+async function shoot(page: Page, name: string) {
+  for (const [size, viewport] of Object.entries(SIZES)) {
+    await page.setViewportSize(viewport);
+    for (const colorScheme of ["dark", "light"] as const) {
+      await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+      // A chart takes the theme with its next sample.
+      await page.waitForTimeout(name === "activity" ? 1500 : 500);
+      const path = join(ROOT, `build/web/screens/${name}-${size}-${colorScheme}.png`);
+      await page.screenshot({ path });
+    }
+    const overflow = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+    expect.soft(overflow, `${name} is too wide for a ${size}`).toBe(0);
+  }
+}
+
+const visit = (page: Page, fragment: string) =>
+  page.evaluate((to) => (location.hash = to), fragment);
+
+test("graph", async ({ server, open }) => {
+  const page = await open();
+  await shoot(page, "empty");
+  await server.loadProgramme();
+  await page.reload();
+  await expect(card(page, "tramway")).toBeVisible();
+  await shoot(page, "welcome");
+  const phone = await open("#/model");
+  await phone.setViewportSize(SIZES.phone);
+  await visit(phone, "#/graph");
+  await expect(card(phone, "tramway")).toBeVisible();
+  await phone.screenshot({ path: join(ROOT, "build/web/screens/first-view-phone.png") });
+  await phone.close();
+
+  await server.hold("tramway");
+  await page.locator("#lever").fill("9900000");
+  await page.keyboard.press("Enter");
+  await page.waitForTimeout(700);
+  await page.screenshot({ path: join(ROOT, "build/web/screens/wave.png") });
+  await button(page, "Hide this introduction").click();
+  await page.getByRole("article").nth(1).getByRole("button").first().click();
+  await shoot(page, "inspector");
+  await button(inspector(page), /^cost/).click();
+  await button(inspector(page), /^Why cost of/)
+    .first()
+    .click();
+  await inspector(page).locator(".why").first().scrollIntoViewIfNeeded();
+  await shoot(page, "why");
+  await button(page, "Link after").click();
+  await page.keyboard.type("bridge");
+  await shoot(page, "link");
+  await page.reload();
+
+  await visit(page, "#/graph?node=bridge-steel");
+  const { hold, release } = await server.hold("bridge-steel");
+  await input(page, "days").fill("400");
+  await server.apply({ ...put("bridge-steel", { days: 250 }), hold });
+  await release();
+  await shoot(page, "conflict");
+  await server.kill();
+  await page.keyboard.press("Escape");
+  await expect(page.getByText("Reconnecting")).toBeVisible();
+  await shoot(page, "offline");
+});
+
+test("tables and model", async ({ server, open }) => {
+  await server.loadProgramme();
+  const page = await open("#/tables?type=task&tree=parent");
+  await button(page, "Rows under tramway").click();
+  await button(page, "Rows under consents").click();
+  await shoot(page, "table");
+  await button(page, "Import").click();
+  const choose = (text: string) =>
+    page
+      .locator("input[type=file]")
+      .setInputFiles({ name: "tasks.csv", mimeType: "text/csv", buffer: Buffer.from(text) });
+  await choose("id,title,days,parent\nsigns,Put up signs,three,tramway\nmaps,Print maps,4,tram\n");
+  await shoot(page, "import-errors");
+  await choose("id;title;days;owner\nsigns;Put up signs;3;Ann\nmaps;Print maps;4;Ben\n");
+  await shoot(page, "import");
+
+  await visit(page, "#/model");
+  await page.getByText("[types.team.formulas]").click();
+  await page.keyboard.press("End");
+  await page.keyboard.type('\nspend = "sum(tasks.efort) * day_rate"');
+  await shoot(page, "model");
+  await page.keyboard.press("Shift+Home");
+  await page.keyboard.type('spend = "sum(tasks.effort) * day_rate"');
+  await page.getByText(/^name /).click({ clickCount: 3 });
+  await page.keyboard.press("Delete");
+  await button(page, "Review the change").click();
+  await shoot(page, "review");
+});
+
+test("system", async ({ server, open }) => {
+  await server.loadProgramme();
+  await server.call("PATCH", "/v1/settings", { hot_operations: 3, hot_window: 30 });
+  const page = await open("#/activity");
+  for (let step = 0; step < 100; step++) {
+    await server.apply(put("bridge-steel", { purchases: step }));
+    await page.waitForTimeout(100);
+  }
+  await shoot(page, "activity");
+  await server.call("PATCH", "/v1/settings", { hot_operations: null, hot_window: null });
+  await server.apply(put("consents-route", {}, { after: "consents-case" }));
+  for (const name of ["loops", "traces", "settings"]) {
+    await visit(page, `#/${name}`);
+    await shoot(page, name);
+  }
+});

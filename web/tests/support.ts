@@ -1,0 +1,90 @@
+import { test as base, type BrowserContext, expect, type Page } from "@playwright/test";
+import { put, Server } from "./server";
+
+export { expect, put };
+
+export const MODEL = `[types.task.fields]
+title  = "text"
+effort = { type = "number", default = 0 }
+price  = "decimal"
+status = { type = "choice", options = ["open", "done"], default = "open" }
+
+[types.task.links]
+parent = { to = "task", reverse = "children" }
+after  = { to = "task", many = true, fields = { gap = { type = "integer", default = 0 } } }
+
+[types.task.formulas]
+total = "effort + sum(children.total)"
+
+[types.task.actions.finish]
+payload = { price = "decimal" }
+require = "status == 'open'"
+set     = { status = "'done'", price = "payload.price" }
+`;
+
+/** launch (total 15) has print (2) and pack (12), and pack has box (8). */
+export async function loadPlan(server: Server, moreModel = "") {
+  await server.putModel(MODEL + moreModel);
+  await server.apply(
+    put("launch", { title: "Launch", effort: 1 }),
+    put("print", { title: "Print the leaflets", effort: 2 }, { parent: "launch" }),
+    put("pack", { title: "Pack", effort: 4 }, { parent: "launch" }),
+    put("box", { title: "Fold boxes", effort: 8 }, { parent: "pack" }),
+  );
+}
+
+/** Notes any error in a page, breach of the content security policy, or request to elsewhere. */
+function watch(context: BrowserContext, server: Server, wrongs: string[]) {
+  context.on("weberror", (error) => wrongs.push(String(error.error().stack)));
+  context.on("console", (message) => {
+    const isRefusal = message.text().startsWith("Failed to load resource");
+    if (message.type() === "error" && !isRefusal) wrongs.push(message.text());
+  });
+  context.on("request", (request) => {
+    if (!request.url().includes(`${server.url}/`)) wrongs.push(`a request to ${request.url()}`);
+  });
+}
+
+interface Fixtures {
+  server: Server;
+  /** Opens the app at a fragment, in a browser of its own. */
+  open: (fragment?: string) => Promise<Page>;
+}
+
+export const test = base.extend<Fixtures>({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern.
+  server: async ({}, provide) => {
+    const server = new Server();
+    await server.start();
+    await provide(server);
+    await server.close();
+  },
+  open: async ({ browser, server }, provide) => {
+    const contexts: BrowserContext[] = [];
+    const wrongs: string[] = [];
+    await provide(async (fragment = "") => {
+      const context = await browser.newContext();
+      contexts.push(context);
+      watch(context, server, wrongs);
+      const page = await context.newPage();
+      await page.goto(`${server.url}/${fragment}`);
+      return page;
+    });
+    for (const context of contexts) await context.close();
+    expect(wrongs).toEqual([]);
+  },
+});
+
+export const card = (page: Page, id: string) =>
+  page.getByRole("article", { name: id, exact: true });
+
+export const shownOn = (page: Page, id: string, field: string) =>
+  card(page, id).locator(`dt:text-is("${field}") + dd`);
+
+export const inspector = (page: Page) => page.getByRole("complementary", { name: "Inspector" });
+
+export const input = (page: Page, field: string) =>
+  inspector(page).getByLabel(field, { exact: true });
+
+export const button = (within: Pick<Page, "getByRole">, name: string | RegExp) =>
+  within.getByRole("button", { name, exact: true });

@@ -1,0 +1,53 @@
+import { button, card, expect, inspector, loadPlan, put, shownOn, test } from "./support";
+
+test("a loop is found, drawn, and fixed", async ({ server, open }) => {
+  await loadPlan(server);
+  const page = await open("#/graph?show=launch&node=launch");
+  await button(page, "Link parent").click();
+  await page.keyboard.type("box");
+  await page.getByRole("option", { name: /Fold boxes/ }).click();
+  await button(page.getByRole("dialog"), "Link").click();
+  await page.getByRole("link", { name: "Show the loop" }).click();
+  const members = page.locator(".ring li b");
+  await expect(members).toHaveCount(3);
+  const names = await members.allInnerTexts();
+  expect(names.map((name) => name.trim()).sort()).toEqual(["box", "launch", "pack"]);
+
+  await page.getByRole("link", { name: /^(blocked )?launch total/ }).click();
+  await expect(page.getByRole("article").getByText("blocked").first()).toBeVisible();
+  await button(inspector(page), "Unlink box").click();
+  await expect(page.getByRole("article").getByText("blocked")).toHaveCount(0);
+  await expect(shownOn(page, "launch", "total")).toHaveText("15");
+  await page.goto(`${server.url}/#/loops`);
+  await expect(page.getByText("No loop is blocked")).toBeVisible();
+});
+
+test("a setting takes effect, and shows in the charts and the graph", async ({ server, open }) => {
+  await loadPlan(server);
+  const page = await open("#/settings");
+  const names = Object.keys(await server.call("GET", "/v1/settings"));
+  await expect(page.getByRole("form")).toHaveCount(names.length);
+  await expect(page.getByLabel("hot_window").getByRole("textbox")).toHaveAccessibleDescription(
+    /The time over which a node's events are counted/,
+  );
+  async function set(name: string, value: string) {
+    await page.getByRole("textbox", { name }).fill(value);
+    await page.keyboard.press("Enter");
+  }
+  await set("load_override", "42");
+  await expect(page.getByRole("alert")).toContainText("a number from 0 to 1");
+  const chosen = { load_override: "0.42", hot_operations: "2", hot_window: "600" };
+  for (const [name, value] of Object.entries(chosen)) {
+    await set(name, value);
+    await expect(page.getByText(`${name} is now ${value}.`)).toBeVisible();
+  }
+
+  for (let effort = 1; effort <= 5; effort++) await server.apply(put("print", { effort }));
+  await page.getByRole("link", { name: "Activity" }).click();
+  await expect(page.getByRole("region", { name: "Load" }).locator("dd")).toHaveText("42%");
+  await page
+    .getByRole("table", { name: "Hot nodes" })
+    .getByRole("link", { name: "launch" })
+    .click();
+  await expect(card(page, "launch").getByText("hot", { exact: true })).toBeVisible();
+});

@@ -12,6 +12,8 @@ test("the example opens on a value to change, and the change reaches its top", a
   await lever.press("Enter");
   const after = (before + 1_000_000).toLocaleString("en", { maximumFractionDigits: 6 });
   await expect(shownOn(page, "tramway", "cost")).toHaveText(after);
+  await button(page, "Undo").click();
+  await expect(shownOn(page, "tramway", "cost")).toHaveText(before.toLocaleString("en"));
 });
 
 test("an edit in one browser reaches another, and flashes there", async ({ server, open }) => {

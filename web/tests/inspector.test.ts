@@ -90,6 +90,7 @@ test("links are added and removed, actions run, and nodes come and go", async ({
   await expect(shownOn(page, "launch", "total")).toHaveText("7");
 
   for (const price of ["19.99", "5"]) {
+    await expect(dialog).toHaveCount(0);
     await button(inspector(page), "finish").click();
     await dialog.getByLabel("price").fill(price);
     await page.keyboard.press("Enter");

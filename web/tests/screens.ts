@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
 import { ROOT } from "./server";
-import { button, card, expect, input, inspector, put, test } from "./support";
+import { button, card, expect, input, inspector, loadApproval, put, test } from "./support";
 
 const SIZES = { phone: { width: 390, height: 800 }, laptop: { width: 1366, height: 768 } };
 
@@ -114,4 +114,11 @@ test("system", async ({ server, open }) => {
     await visit(page, `#/${name}`);
     await shoot(page, name);
   }
+});
+
+test("agents", async ({ server, open }) => {
+  const page = await open(`#/traces?trace=${await loadApproval(server)}`);
+  await shoot(page, "trace");
+  await visit(page, "#/agents");
+  await shoot(page, "agents");
 });

@@ -33,6 +33,48 @@ export async function loadPlan(server: Server, moreModel = "") {
   );
 }
 
+/** Leaves a trace with a checkpoint that waits, and an agent with a backlog and a failure. */
+export async function loadApproval(server: Server) {
+  await server.putModel(`[types.desk.agent]
+writes   = { verdict = "text" }
+actions  = ["review"]
+external = "reviewer"
+
+[types.budget.fields]
+status = "text"
+
+[types.budget.agent]
+actions = ["submit"]
+script  = """
+function on_action(name, payload, node, neighbours, ops)
+  local checked = ops.checkpoint()
+  ops.action { name = "review", node = "legal", toward = checked }
+  ops.action { name = "review", node = "finance", toward = checked }
+  ops.update { node = node.id, version = "*", fields = { status = "released" }, after = checked }
+end"""
+`);
+  await server.call("PATCH", "/v1/settings", { agent_attempts: 1 });
+  const desks = ["legal", "finance", "audit"].map((desk) => put(desk, {}, {}, "desk"));
+  await server.apply(...desks, put("budget", {}, {}, "budget"));
+  await review(server, 3, (desk) => (desk === "audit" ? { error: "<b>no auditor</b>" } : {}));
+  return (await server.apply({ do: "submit", node: "budget" })).trace;
+}
+
+/** Acts as the external agent for this many operations. */
+export async function review(server: Server, count: number, result: (desk: string) => object) {
+  type Leased = { operations: { id: string; lease: string; node: { id: string } }[] };
+  for (let left = count; left > 0;) {
+    const route = "/v1/agents/reviewer";
+    const { operations } = await server.call<Leased>("POST", `${route}/lease`, {
+      max: left,
+      wait: 30,
+    });
+    const results = operations.map(({ id, lease, node }) => ({ id, lease, ...result(node.id) }));
+    await server.call("POST", `${route}/results`, { results });
+    left -= results.length;
+  }
+}
+
 /** Notes any error in a page, breach of the content security policy, or request to elsewhere. */
 function watch(context: BrowserContext, server: Server, wrongs: string[]) {
   context.on("weberror", (error) => wrongs.push(String(error.error().stack)));

@@ -1,4 +1,15 @@
-import { button, card, expect, inspector, loadPlan, put, shownOn, test } from "./support";
+import {
+  button,
+  card,
+  expect,
+  inspector,
+  loadApproval,
+  loadPlan,
+  put,
+  review,
+  shownOn,
+  test,
+} from "./support";
 
 test("a loop is found, drawn, and fixed", async ({ server, open }) => {
   await loadPlan(server);
@@ -50,4 +61,31 @@ test("a setting takes effect, and shows in the charts and the graph", async ({ s
     .getByRole("link", { name: "launch" })
     .click();
   await expect(card(page, "launch").getByText("hot", { exact: true })).toBeVisible();
+});
+
+test("a trace shows its checkpoints, and an agent's failure is retried", async ({
+  server,
+  open,
+}) => {
+  const trace = await loadApproval(server);
+  const page = await open(`#/traces?trace=${trace}`);
+  const plan = page.getByRole("region", { name: "Started by budget" });
+  await expect(plan.locator(".operations li")).toHaveText([
+    /review legal started/,
+    /review finance started/,
+    /update budget waiting/,
+  ]);
+  await expect(plan.locator(".checkpoint")).toContainText("waiting");
+  await review(server, 2, () => ({ fields: { verdict: "fine" } }));
+  await expect(plan.locator(".checkpoint")).toContainText("open");
+  await expect(page.getByText("settled")).toBeVisible();
+
+  await page.goto(`${server.url}/#/graph?node=audit`);
+  await expect(card(page, "audit").getByText("failed", { exact: true })).toBeVisible();
+  await page.getByRole("link", { name: "See why, and retry." }).click();
+  const counts = page.getByRole("row", { name: /^reviewer/ }).locator("td.numeric");
+  await expect(counts).toHaveText(["0", "0", "1", "—"]);
+  await expect(page.getByRole("listitem", { name: "audit" })).toContainText("<b>no auditor</b>");
+  await button(page, "Retry").click();
+  await expect(counts).toHaveText(["1", "0", "0", /s$/]);
 });

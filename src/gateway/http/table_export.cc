@@ -19,6 +19,7 @@ class TableExport {
                     .where = call_.target.text("where"),
                     .limit = 10'000,
                     .links = WhichLinks::kOwn};
+    query.search = call_.target.text("search");
     do {
       FRESHET_ASSIGN(ListAnswer page, await_read<ListAnswer>(call_, query));
       FRESHET_TRY(check_model(*page.model));

@@ -13,7 +13,7 @@ std::span<const Route> web_routes() {
       {"GET", "/v1/schema", {}, get_schema},
       {"POST", "/v1/schema", {}, post_schema},
       {"GET", "/v1/settings/schema", {}, get_settings_schema},
-      {"GET", "/v1/spaces/{space}/tables/{table}", {"format", "where"}, get_table},
+      {"GET", "/v1/spaces/{space}/tables/{table}", {"format", "where", "search"}, get_table},
       {"POST",
        "/v1/spaces/{space}/tables/{table}",
        {"check", "missing", "encoding", "delimiter", "decimal", "date_format", "header_row",

@@ -21,6 +21,7 @@ function Lever({ lever }: { lever: NonNullable<Opening["lever"]> }) {
   const [node, top] = [nodes.get(lever.key)?.node, nodes.get(lever.moves.key)?.node];
   const field = named(named(types, node?.type)?.fields ?? [], lever.field);
   const [typed, setTyped] = useState<string>();
+  const [original, setOriginal] = useState<string>();
   const save = useMutation({
     mutationFn: async (text: string) => {
       const fields = { [lever.field]: field && fromText(text, field) };
@@ -44,6 +45,7 @@ function Lever({ lever }: { lever: NonNullable<Opening["lever"]> }) {
     <form
       onSubmit={(event) => {
         event.preventDefault();
+        setOriginal(original ?? now);
         if (typed !== undefined) save.mutate(typed);
         else event.currentTarget.querySelector("input")?.select();
       }}
@@ -55,8 +57,13 @@ function Lever({ lever }: { lever: NonNullable<Opening["lever"]> }) {
       <div className="row">
         <FieldInput id="lever" field={field} text={typed ?? now} onChange={setTyped} />
         <button className="primary" disabled={save.isPending}>
-          Save
+          Save{" "}
         </button>
+        {original !== undefined && original !== now && (
+          <button type="button" onClick={() => save.mutate(original)}>
+            Undo
+          </button>
+        )}
       </div>
       <ErrorNotice error={save.error} />
     </form>

@@ -178,6 +178,9 @@ export function ImportDialog({ space, type, file, setFile, onClose }: Props) {
     },
   });
   const rows = typed === options && !checked.error ? (checked.data?.rows ?? 0) : 0;
+  // The options open when a message asks for one, and stay open once it is given.
+  const [optionNamed, setOptionNamed] = useState(false);
+  if (!optionNamed && checked.error?.message.includes(" --")) setOptionNamed(true);
   const label = rows > 0 ? `Import ${counted(rows, "row")}` : "Import";
 
   return (
@@ -203,7 +206,7 @@ export function ImportDialog({ space, type, file, setFile, onClose }: Props) {
         />
       </label>
       <TableChoice type={type} value={table} set={setTable} />
-      <details open={checked.error?.message.includes(" --") || undefined}>
+      <details open={optionNamed}>
         <summary>How to read the file</summary>
         <ReadingOptions options={typed} set={setTyped} />
       </details>

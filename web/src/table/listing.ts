@@ -2,7 +2,7 @@
 
 import { listNodes } from "../api/reads";
 import type { GraphNode } from "../api/types";
-import { Store } from "../live/store";
+import { sleep, Store } from "../live/store";
 import { formulaText } from "../values";
 
 export interface ListingQuery {
@@ -40,6 +40,8 @@ export class Listing {
   /** By the path of the row that is open; the top's is empty. */
   private readonly branches = new Map<string, Branch>();
 
+  private rereadsWanted = 0;
+
   constructor(readonly query: ListingQuery) {
     this.toggle("", undefined);
   }
@@ -59,10 +61,19 @@ export class Listing {
     if (branch.next !== null) void this.read(branch, branch.nodes, branch.next, PAGE);
   }
 
+  /** Sorting a large type is work for the server, so this rests far longer than it reads. */
   async reread() {
-    for (const branch of [...this.branches.values()]) {
-      const size = Math.max(branch.nodes.length, PAGE);
-      if (size <= MOST_REREAD) await this.read(branch, [], undefined, size);
+    if (this.rereadsWanted++ > 0) return;
+    while (this.rereadsWanted > 0) {
+      this.rereadsWanted = 1;
+      const start = performance.now();
+      for (const branch of [...this.branches.values()]) {
+        const size = Math.max(branch.nodes.length, PAGE);
+        if (branch.busy) this.rereadsWanted++;
+        else if (size <= MOST_REREAD) await this.read(branch, [], undefined, size);
+      }
+      await sleep(Math.max(10 * (performance.now() - start), 200));
+      this.rereadsWanted--;
     }
   }
 

@@ -113,7 +113,7 @@ def test_the_suggested_commands_work_and_their_change_is_kept(tmp_path):
         assert_follows(before, exported(url))
         get, _, why, export = (
             subprocess.check_output(["bash", "-c", command], cwd=ROOT, text=True)
-            for command in re.findall(r"^  ([^#].*)$", printed, re.M))
+            for command in re.findall(r"^  ([^# ].*)$", printed, re.M))
         assert before["tramway"]["finish_date"] in get
         assert "sum(children.cost)" in why and "3900000" in why
         assert "bridge-steel" in export and "tram8-build" not in export

@@ -92,8 +92,8 @@ def test_a_check_and_a_refused_table_change_nothing(serve):
 
     detail = server.request("POST", TASKS, "id,parent\na,\nb,nobody\ncrew,\n").problem(422)
     assert "line 3, column 'parent'" in detail and "line 4, column 'id'" in detail
-    assert "'point'" in server.request("POST", f"{TASKS}?decimal=dot", "id\n").problem(400)
-    assert "did you mean 'task'" in server.get(f"{TASKS}s").problem(422)
+    assert "one of" in server.request("POST", f"{TASKS}?decimal=dot", "id\n").problem(400)
+    assert "did you mean 'task'" in server.get(f"{TASKS}s").problem(404)
     assert list(server.nodes()) == ["crew"]
 
 

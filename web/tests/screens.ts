@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
+import { withCluster } from "./cluster";
 import { ROOT } from "./server";
 import { button, card, expect, input, inspector, loadApproval, put, test } from "./support";
 
@@ -45,7 +46,7 @@ test("graph", async ({ server, open }) => {
   await page.waitForTimeout(700);
   await page.screenshot({ path: join(ROOT, "build/web/screens/wave.png") });
   await button(page, "Hide this introduction").click();
-  await page.getByRole("article").nth(1).getByRole("button").first().click();
+  await card(page, "line").click();
   await shoot(page, "inspector");
   await button(inspector(page), /^cost/).click();
   await button(inspector(page), /^Why cost of/)
@@ -122,3 +123,10 @@ test("agents", async ({ server, open }) => {
   await visit(page, "#/agents");
   await shoot(page, "agents");
 });
+
+test("cluster", ({ server, open }) =>
+  withCluster(server, async () => {
+    const page = await open("#/cluster");
+    await expect(page.getByText("down", { exact: true })).toBeVisible();
+    await shoot(page, "cluster");
+  }));

@@ -18,12 +18,10 @@ export class Server {
   readonly folder = mkdtempSync(join(tmpdir(), "freshet-web-"));
   private process: ChildProcess | undefined;
 
-  constructor(private readonly flags: string[] = []) {}
-
   /** A second start takes the same port. */
-  async start() {
+  async start(...moreFlags: string[]) {
     const address = new URL(this.url).host;
-    const flags = ["--data", join(this.folder, "data"), "--http", address, ...this.flags];
+    const flags = ["--data", join(this.folder, "data"), "--http", address, ...moreFlags];
     const child = spawn(BINARY, ["serve", ...flags], { stdio: ["ignore", "ignore", "pipe"] });
     this.process = child;
     let log = "";

@@ -112,7 +112,7 @@ export function Canvas({ scene, layout }: { scene: Scene; layout: Layout }) {
       }}
     >
       <Background gap={22} size={1.6} />
-      <Controls showInteractive={false} fitViewOptions={{ maxZoom: 1 }} />
+      <Controls orientation="horizontal" showInteractive={false} fitViewOptions={{ maxZoom: 1 }} />
     </ReactFlow>
   );
 }

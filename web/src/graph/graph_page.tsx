@@ -89,7 +89,7 @@ export function GraphPage() {
   const hasNodes = !!space?.nodes;
 
   const opening = useQuery({
-    queryKey: ["opening", route.space, around],
+    queryKey: ["opening", route.space, around, narrow],
     queryFn: () => (around ? openAround(around, narrow) : openSpace(space!, types, narrow)),
     enabled: hasNodes && (!hasView || welcome),
     refetchOnWindowFocus: false,

@@ -68,7 +68,8 @@ export function useLayout(scene: Scene, narrow: boolean, enabled: boolean) {
       "elk.spacing.nodeSelfLoop": "24",
       "elk.layered.spacing.nodeNodeBetweenLayers": narrow ? "36" : "104",
       "elk.layered.spacing.edgeNodeBetweenLayers": narrow ? "18" : "52",
-      "elk.layered.nodePlacement.bk.fixedAlignment": "BALANCED",
+      // The most compact, which keeps the cards large.
+      "elk.layered.nodePlacement.strategy": "SIMPLE",
       // Cards then keep their order when others join them.
       "elk.layered.considerModelOrder.strategy": "NODES_AND_EDGES",
     },

@@ -61,10 +61,16 @@ async function withNeighbours(keys: NodeKey[], each: number, bare?: NodeKey) {
   // One that is linked to two of them would tangle the picture.
   const isPlain = (key: NodeKey) =>
     !keys.includes(key) && lists.filter(({ around }) => around.includes(key)).length === 1;
-  const added = lists.flatMap(({ centre, around }) =>
+  const added = lists.map(({ centre, around }) =>
     centre === bare ? [] : around.filter(isPlain).slice(0, each),
   );
-  return [...keys, ...added];
+  // The layout keeps this order, so the given nodes lie in a line with their siblings to each side.
+  const half = keys.length > 1 ? each / 2 : 0;
+  return [
+    ...added.flatMap((some) => some.slice(0, half)),
+    ...keys,
+    ...added.flatMap((some) => some.slice(half)),
+  ];
 }
 
 export const openAround = async (key: NodeKey, narrow: boolean): Promise<Opening> => ({

@@ -2,6 +2,9 @@ import type { FieldSchema } from "../api/types";
 import { ErrorNotice, Notice } from "../ui/states";
 import type { Edit } from "./use_edit";
 
+const bringIntoView = (element: HTMLElement | null) =>
+  element?.scrollIntoView({ block: "nearest", inline: "nearest" });
+
 export function Conflict({ edit, field }: { edit: Edit; field: FieldSchema }) {
   if (!edit.inConflict(field)) return null;
   const sides = [
@@ -11,7 +14,7 @@ export function Conflict({ edit, field }: { edit: Edit; field: FieldSchema }) {
   return (
     <Notice tone="warning">
       Somebody changed <b>{field.name}</b> while you were editing it.
-      <div className="conflict">
+      <div ref={bringIntoView} className="conflict">
         {sides.map(({ name, text, choice, mine }) => (
           <div key={name} role="group" aria-label={name}>
             <small>{name}</small>

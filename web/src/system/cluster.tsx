@@ -16,6 +16,12 @@ interface Member {
   appends: number;
 }
 
+interface ClusterStatus {
+  node: number;
+  problem: string | null;
+  nodes: Member[];
+}
+
 interface StreamSettings {
   name: string;
   copies: number;
@@ -36,9 +42,10 @@ const PARTITIONS_ON_A_PAGE = 12;
 
 function Members() {
   return (
-    <Loaded query={useRead<{ node: number; nodes: Member[] }>("/v1/cluster", 1)}>
-      {({ node, nodes }) => (
+    <Loaded query={useRead<ClusterStatus>("/v1/cluster", 1)}>
+      {({ node, nodes, problem }) => (
         <>
+          {problem && <Notice tone="error">{problem}</Notice>}
           <PlainTable
             label="Servers"
             headings={["Server", "Health", "Address", "#Copies", "#Appends for"]}

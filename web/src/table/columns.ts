@@ -16,6 +16,7 @@ const WIDTHS: Record<string, number> = {
   date: 116,
   datetime: 220,
   decimal: 136,
+  number: 136,
 };
 
 export function columnsOf(type: TypeSchema, idWidth: number): Column[] {

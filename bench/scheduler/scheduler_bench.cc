@@ -32,7 +32,8 @@ struct Runaways {
 };
 
 // Each edit wakes many formulas, so that the shards and not the disk set the pace.
-double wide_work(size_t shards, Runaways runaways, const std::vector<SettingChange>& settings) {
+double wide_work(size_t shards, Runaways runaways, const std::vector<SettingChange>& settings,
+                 Figures* evaluations_an_edit = nullptr) {
   BenchServer server(shards, std::string(kRollUp) + "\nformulas.seen = 'min(parent.total, 0)'",
                      settings);
   const std::vector<std::string> spaces{space_on(0, "wide"), space_on(1, "wide")};
@@ -48,9 +49,14 @@ double wide_work(size_t shards, Runaways runaways, const std::vector<SettingChan
     server.write(left, {{id, 1, id, right}});
     server.write(right, {{id, 1, id, left}});
   }
-  return edits_a_second(server, [&](size_t client, uint64_t count) {
+  const uint64_t before = server.stats().evaluations;
+  const double rate = edits_a_second(server, [&](size_t client, uint64_t count) {
     return std::pair(spaces[client % spaces.size()], Put{"hub", count * kClients + client});
   });
+  const auto evaluations = static_cast<double>(server.stats().evaluations - before);
+  if (evaluations_an_edit != nullptr)
+    evaluations_an_edit->push_back(evaluations / (rate * kTrial.count()));
+  return rate;
 }
 
 // One client edits the foot of a chain, and waits for each edit to settle.
@@ -102,13 +108,21 @@ void report_shards() {
 
 void report_runaways() {
   for (const bool on : {true, false}) {
-    const auto beside = [settings =
-                             on ? std::vector<SettingChange>() : no_delays()](Runaways loops) {
-      return [=] { return wide_work(2, loops, settings); };
-    };
+    const std::vector<SettingChange> settings = on ? std::vector<SettingChange>() : no_delays();
     const std::string state = on ? ", on" : ", off";
-    compare(beside({}), {{"beside a bare loop" + state, beside({1, 0})},
-                         {"beside four loops with readers" + state, beside({4, kReaders})}});
+    Figures alone;
+    Figures beside;
+    compare([&] { return wide_work(2, {}, settings, &alone); },
+            {{"beside a bare loop" + state,
+              [&] {
+                return wide_work(2, {1, 0}, settings);
+              }},
+             {"beside four loops with readers" + state, [&] {
+                return wide_work(2, {4, kReaders}, settings, &beside);
+              }}});
+    // A count, which a busy machine disturbs less than it does a rate.
+    fmt::print("  the edits' share of the evaluations beside those four: {}\n",
+               spread(ratios(alone, beside)));
   }
 }
 

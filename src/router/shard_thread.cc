@@ -18,7 +18,7 @@ constexpr Duration kLongestSleep = std::chrono::minutes(1);
 
 ShardThread::ShardThread(ShardId id, Journal& journal, const Catalog& catalog, ShardOptions options,
                          const Surroundings& surroundings)
-    : id_(id), surroundings_(surroundings), shard_(id, journal, catalog, options) {
+    : id_(id), surroundings_(surroundings), shard_(id, journal, catalog, std::move(options)) {
   journal.watch([signal = signal_] {
     {
       const std::lock_guard lock(signal->mutex);

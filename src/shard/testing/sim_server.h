@@ -34,7 +34,7 @@ class SimServer {
   // A lone shard delivers its own mail. One among several leaves that to its test.
   SimServer(SimDisk& disk, ShardOptions options, Settings settings = {}, ShardId id = 0,
             size_t shards = 1)
-      : disk_(disk), options_(options), settings_(settings), id_(id), shards_(shards) {}
+      : disk_(disk), options_(std::move(options)), settings_(settings), id_(id), shards_(shards) {}
 
   // Stops first, if it is running. Fails if the disk loses power meanwhile.
   Status start();

@@ -36,7 +36,7 @@ for node in 1 2 3; do
 done
 
 for node in 1 2 3; do
-  until sleep 0.1 && "$binary" cluster status --url "http://$(address "$node")" &>/dev/null; do
+  until sleep 0.1 && "$binary" cluster status --check --url "$(address "$node")" &>/dev/null; do
     for other in 1 2 3; do
       kill -0 "${nodes[other]}" 2>/dev/null && continue
       echo "Node $other did not start. For other ports, try: ./run cluster $((given_port + 10))" >&2

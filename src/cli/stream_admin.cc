@@ -144,12 +144,13 @@ Status run_stream_delete(const Remote& remote, const ShowOptions& options) {
 Status run_cluster_status(const Remote& remote, const ShowOptions& options) {
   JsonParser parser;
   FRESHET_ASSIGN(const Json* cluster, ask_server(remote, {.target = "/v1/cluster"}, parser));
-  FRESHET_TRY(options.json
-                  ? print_json(*cluster)
-                  : print(nodes_table(*cluster) + counters_line(member(*cluster, "counters"))));
-  if (is_null(member(*cluster, "problem"))) return {};
-  return fail(ErrorKind::kUnavailable, "node {} is not ready: {}", cell(*cluster, "node"),
-              cell(*cluster, "problem"));
+  std::string text = nodes_table(*cluster) + counters_line(member(*cluster, "counters"));
+  const bool ready = is_null(member(*cluster, "problem"));
+  const std::string problem =
+      fmt::format("node {} is not ready: {}", cell(*cluster, "node"), cell(*cluster, "problem"));
+  if (!ready && !options.check) text += "\n" + printable(problem) + "\n";
+  FRESHET_TRY(options.json ? print_json(*cluster) : print(text));
+  return ready || !options.check ? Status() : Error{ErrorKind::kUnavailable, problem};
 }
 
 Status run_cluster_add(const Remote& remote, const ClusterNodeOptions& options) {

@@ -25,6 +25,7 @@ Status run_stream_create(const Remote& remote, const CreateStreamOptions& option
 struct ShowOptions {
   std::string name;  // of a stream, or empty
   bool json = false;
+  bool check = false;  // fail if the node is not ready
 };
 Status run_stream_list(const Remote& remote, const ShowOptions& options);
 Status run_stream_delete(const Remote& remote, const ShowOptions& options);

@@ -61,6 +61,11 @@ void describe_json(CLI::App& command, ShowOptions& options) {
   command.add_flag("--json", options.json, "Print JSON");
 }
 
+void describe_status(CLI::App& command, ShowOptions& options) {
+  command.add_flag("--check", options.check, "Fail if the node is not ready");
+  describe_json(command, options);
+}
+
 void describe_list(CLI::App& command, ShowOptions& options) {
   command.add_option("name", options.name, "A stream whose partitions to list");
   describe_json(command, options);
@@ -121,7 +126,7 @@ void add_stream_commands(CLI::App& group, Remote& remote, std::function<Status()
 
 void add_cluster_commands(CLI::App& group, Remote& remote, std::function<Status()>& chosen) {
   CommandGroup commands(group, remote, chosen);
-  commands.add("status", "Show the nodes and their health", run_cluster_status, describe_json);
+  commands.add("status", "Show the nodes and their health", run_cluster_status, describe_status);
   commands.add("add", "Add a node, or take back its drain", run_cluster_add, describe_new_node);
   commands.add("drain", "Move a node's copies to the others", run_cluster_drain, describe_node);
   commands.add("remove", "Drain a node, and then forget it", run_cluster_remove, describe_node);

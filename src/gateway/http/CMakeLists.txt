@@ -1,5 +1,5 @@
 freshet_library(http
-  USES freshet_model freshet_catalog freshet_stream_host
+  USES freshet_model freshet_catalog freshet_shard freshet_stream_host
   PRIVATE freshet_platform Boost::headers OpenSSL::Crypto PkgConfig::prometheus Threads::Threads)
 
 # Adds the members of one section of `part`, such as "components schemas", to `openapi`.

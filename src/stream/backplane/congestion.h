@@ -24,7 +24,8 @@ class CongestionWindow {
   }
 
   // `sent` is how far the flow has been sent. What left before a cut does not cause another.
-  void on_lost(FlowRange lost, uint64_t sent) {
+  void on_lost(FlowRange lost, uint64_t sent, size_t datagram_bytes) {
+    least_sample_bytes_ = kLeastSampleDatagrams * datagram_bytes;
     if (lost.begin < cut_at_) return;
     sample_lost_ += lost.size();
     if (sample_lost_ <= sample_bytes() / 32) return;
@@ -34,12 +35,13 @@ class CongestionWindow {
   }
 
  private:
-  static constexpr uint64_t kFirstBytes = 128 << 10;
+  static constexpr uint64_t kLeastSampleDatagrams = 128;
 
   // Loss is judged over a window's worth, but not over so little that chance decides.
-  uint64_t sample_bytes() const { return std::max(bytes_, kFirstBytes); }
+  uint64_t sample_bytes() const { return std::max(bytes_, least_sample_bytes_); }
 
-  uint64_t bytes_ = kFirstBytes;
+  uint64_t bytes_ = 128 << 10;
+  uint64_t least_sample_bytes_ = 0;
   uint64_t sample_arrived_ = 0;
   uint64_t sample_lost_ = 0;
   uint64_t cut_at_ = 0;

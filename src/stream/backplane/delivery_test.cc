@@ -165,6 +165,14 @@ TEST_F(Delivery, ScatteredLossCostsLittleThroughput) {
   EXPECT_GT(rate_to_two({2, 3}, 300ms), 0.6 * clean);
 }
 
+TEST_F(Delivery, ScatteredLossOfJumboFramesCostsLittleOnALongPath) {
+  faults = {.delay = 1ms, .link_bytes = 8972, .bytes_per_second = kGigabit, .queue_bytes = 1 << 20};
+  rig.start_all(2);
+  const double clean = rate_to_two({2});
+  faults.loss = 0.01;
+  EXPECT_GT(rate_to_two({2}, 500ms), 0.9 * clean);
+}
+
 TEST_F(Delivery, ANarrowPathIsFilledAndNotFlooded) {
   faults = {.bytes_per_second = kGigabit / 10, .queue_bytes = 64 << 10};
   rig.start_all(2);

@@ -30,6 +30,7 @@ struct PeerHealth {
   bool added = false;   // false for a stranger: a node that has the key and made itself heard
   PeerState state = PeerState::kConnecting;
   std::string problem;     // a sentence for the log and for status; empty if connecting or up
+  bool reachable = false;  // it is up, or has a duplicate and works all the same
   bool multicast = false;  // our multicast reaches it
   std::optional<Time> last_heard;
   Duration round_trip{};

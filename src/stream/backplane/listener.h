@@ -33,7 +33,7 @@ class BackplaneListener {
   // published from now on. This is the moment to publish standing state again.
   virtual void on_resumed(MemberId subscriber, Traffic traffic) = 0;
 
-  // The peer's state has changed.
+  // The peer's state has changed, or whether it is reachable.
   virtual void on_health(const PeerHealth& health) = 0;
 };
 

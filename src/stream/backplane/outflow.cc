@@ -59,9 +59,9 @@ std::optional<FlowRange> Outflow::take_resend(uint64_t most) {
   return resends_.take(most);
 }
 
-void Outflow::on_resent(FlowRange range, uint64_t number) {
+void Outflow::on_resent(FlowRange range, uint64_t number, size_t datagram_bytes) {
   resends_.on_sent(range, number);
-  congestion_.on_lost(range, sent_);
+  congestion_.on_lost(range, sent_, datagram_bytes);
 }
 
 Outflow::Slots::const_iterator Outflow::slot_at(uint64_t offset) const {

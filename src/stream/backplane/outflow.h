@@ -52,7 +52,7 @@ class Outflow {
   void on_sent(uint64_t bytes, uint64_t number);
 
   std::optional<FlowRange> take_resend(uint64_t most);
-  void on_resent(FlowRange range, uint64_t number);
+  void on_resent(FlowRange range, uint64_t number, size_t datagram_bytes);
 
   // The slot that holds a cached offset, and those after it.
   Slots::const_iterator slot_at(uint64_t offset) const;

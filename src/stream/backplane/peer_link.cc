@@ -168,7 +168,7 @@ void PeerLink::resend(Traffic traffic) {
   while (const auto range = flow.take_resend(kResendDatagrams * outbox.body_bytes(1))) {
     FlowPlace place{member_, range->begin};
     outbox.put_data({&handshake_.address(), 1}, traffic, {&place, 1}, flow, range->size());
-    flow.on_resent(*range, outbox.last_number());
+    flow.on_resent(*range, outbox.last_number(), outbox.body_bytes(1));
     around_.counters.bytes_resent += range->size();
   }
 }

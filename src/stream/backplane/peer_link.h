@@ -106,7 +106,9 @@ class PeerLink {
   bool up_ = false;
   bool active_ = false;
   bool given_up_ = false;  // nothing is cached for it
+  // As the listener was last told.
   PeerState state_ = PeerState::kConnecting;
+  bool told_up_ = false;
 
   Beacons multicast_;
   Beacons jumbo_;

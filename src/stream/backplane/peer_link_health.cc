@@ -25,8 +25,9 @@ void PeerLink::review(Time now, bool heartbeat) {
   }
   update_contact(now);
   if (!name_.empty() && (renamed || (heartbeat && (!up_ || !added_address_)))) look_up();
-  const PeerState before = std::exchange(state_, judge(now));
-  if (state_ != before && (cipher_ || active_)) around_.listener.on_health(health(now));
+  const auto before = std::pair(std::exchange(state_, judge(now)), std::exchange(told_up_, up_));
+  if (before != std::pair(state_, up_) && (cipher_ || active_))
+    around_.listener.on_health(health(now));
 }
 
 void PeerLink::look_up() {
@@ -72,6 +73,7 @@ PeerHealth PeerLink::health(Time now) const {
       .address = name_.empty() ? around_.network.describe(handshake_.address()) : name_,
       .added = !name_.empty(),
       .state = state_,
+      .reachable = up_,
       .multicast = up_ && multicast_.ours_arrive(),
       .last_heard = handshake_.last_heard(),
       .round_trip = contact_.round_trip()};

@@ -87,6 +87,7 @@ TEST_F(Peers, ADuplicateNumberIsNamedAndTheFirstNodeKeepsItsPlace) {
   expect_problem(1, 2, PeerState::kDuplicate, "the node at host-9 also calls itself node 2");
   expect_problem(9, 1, PeerState::kDuplicate, "another node 2 is running");
   EXPECT_EQ(rig[1].messages, 0);
+  EXPECT_TRUE(rig[1].health_changes.back().reachable);
   expect_exchange(1, 2);
   EXPECT_LT(rig.network.counts().sent, 200);
 

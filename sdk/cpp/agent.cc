@@ -16,7 +16,7 @@ constexpr size_t kMaxReportBytes = 4 << 20;
 // A stop lets the poll end, since cutting it off could strand what it has just leased.
 constexpr Seconds kPollWait(2);
 // Leasing only this much work ahead leaves the rest to other instances.
-constexpr Seconds kWorkAhead(0.02);
+constexpr Seconds kWorkAhead(0.05);
 
 }  // namespace
 

@@ -24,7 +24,7 @@ _MAX_REPORT_BYTES = 4 << 20
 # A stop lets the poll end, since cutting it off could strand what it has just leased.
 _POLL_SECONDS = 2
 # Leasing only this much work ahead leaves the rest to other instances.
-_WORK_AHEAD_SECONDS = 0.02
+_WORK_AHEAD_SECONDS = 0.05
 
 
 class Agent:

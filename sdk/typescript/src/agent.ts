@@ -10,7 +10,10 @@ const MAX_REPORT_CHARACTERS = 4 << 20;
 // A stop lets the poll end, since cutting it off could strand what it has just leased.
 const POLL_SECONDS = 2;
 // Leasing only this much work ahead leaves the rest to other instances.
-const WORK_AHEAD_SECONDS = 0.02;
+const WORK_AHEAD_SECONDS = 0.05;
+// A fetch costs milliseconds, so a few results wait this long for those that are sure to follow.
+const GATHER_SECONDS = 0.04;
+const FEW_RESULTS = 10;
 
 /** Gives the node's new fields, or nothing. What it throws becomes the operation's error. */
 export type Handler<F = Fields, N = Record<string, Fields>> = (
@@ -160,9 +163,10 @@ export class Agent<F = Fields, N = Record<string, Fields>> {
 
   async #report(): Promise<void> {
     this.#reporting = true;
-    // Lets the handlers that need not wait for anything finish first, and share the request.
-    await sleep(0);
     while (this.#reports.length > 0) {
+      // Lets the handlers that need not wait for anything finish first.
+      await sleep(0);
+      if (this.#queue.length > 0 && this.#reports.length < FEW_RESULTS) await sleep(GATHER_SECONDS);
       const batch: Report[] = [];
       for (let size = 0, report; batch.length < MAX_ITEMS && size < MAX_REPORT_CHARACTERS;) {
         if (!(report = this.#reports.shift())) break;

@@ -50,13 +50,22 @@ void Nemesis::later(std::function<void()> undo) {
   });
 }
 
+MemberId Nemesis::choose_victim(const std::vector<MemberId>& running) {
+  const MemberId any = world_.chance.pick(running);
+  const Member& member = world_.machine(any).member();
+  const std::vector<StreamSummary> streams = member.streams();
+  if (streams.empty() || world_.chance.one_in(2)) return any;
+  const MemberId appender = member.partitions(streams.front()).front().appender.value_or(any);
+  return world_.machine(appender).running() ? appender : any;
+}
+
 void Nemesis::strike() {
   const std::vector<MemberId> running = world_.running();
   if (running.empty() || healed_) return;
-  StreamMachine& machine = world_.machine(world_.chance.pick(running));
+  StreamMachine& machine = world_.machine(choose_victim(running));
   if (damage_victim_ != 0 && world_.chance.one_in(4)) return damage_records();
   switch (world_.chance.pick(kinds_)) {
-    case kPartitionFault: return partition();
+    case kPartitionFault: return partition(machine.id());
     case kNetworkFault: return spoil_network();
     case kCrashFault: return crash(machine);
     case kBlackoutFault: return cut_all_power();
@@ -75,12 +84,13 @@ void Nemesis::strike() {
   }
 }
 
-void Nemesis::partition() {
+void Nemesis::partition(MemberId victim) {
   std::vector<SimHost> hosts;
   for (const auto& [id, machine] : world_.machines()) {
     hosts.insert(hosts.begin() + world_.chance.below(hosts.size() + 1), id);
   }
   if (hosts.size() < 2) return;
+  std::iter_swap(hosts.begin(), std::ranges::find(hosts, victim));
   SimNetwork& network = world_.network;
   const uint64_t shape = world_.chance.below(4);
   if (shape == 0 && hosts.size() > 3) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "streams/world.h"
 
@@ -28,7 +29,9 @@ class Nemesis {
   void restart(StreamMachine& machine);
 
  private:
-  void partition();
+  // As often as not, an appender.
+  MemberId choose_victim(const std::vector<MemberId>& running);
+  void partition(MemberId victim);
   void spoil_network();
   void crash(StreamMachine& machine);
   void cut_all_power();

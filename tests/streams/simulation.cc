@@ -186,7 +186,7 @@ void StreamSimulation::storm() {
     burst();
     world_.run_for(chance_.up_to(Duration(chance_.one_of({300, 3000, 30'000}))));
     nemesis_->strike();
-    if (chance_.one_in(2)) burst();
+    if (!chance_.one_in(4)) burst();
     world_.run_for(chance_.up_to(std::chrono::milliseconds(chance_.one_of({50, 800, 2000}))));
   }
 }
@@ -238,8 +238,10 @@ void StreamSimulation::demand(const std::string& what,
 // After a power cut on all nodes, each must serve every confirmed message from its own disk.
 void StreamSimulation::audit() {
   for (SimSubscriber& subscriber : subscribers_) subscriber.stopped = true;
+  for (const MemberId id : world_.running()) world_.machine(id).cut_power();
+  // A member reads its own copy only once that is current.
+  demand("a restart", [&] { return unsettled(); });
   for (const MemberId id : world_.running()) {
-    world_.machine(id).cut_power();
     for (PartitionHistory& history : histories_) {
       auditors_.emplace_back(world_, history, PageQuery{.from = kOldestKept, .level = AckLevel()})
           .stay_at(id);

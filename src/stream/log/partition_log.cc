@@ -37,6 +37,10 @@ const Seats& PartitionLog::placement() const {
 
 void PartitionLog::changed() {
   books_.changed.insert(id_);
+  book_unsynced();
+}
+
+void PartitionLog::book_unsynced() {
   books_.unsynced_bytes -= std::exchange(booked_bytes_, end_.offset - synced_.offset);
   books_.unsynced_bytes += booked_bytes_;
 }
@@ -63,7 +67,9 @@ void PartitionLog::append(LogRecord record) {
   producers_.fold(record);
   end_ = record.end();
   cache_.push_back(std::move(record));
-  changed();
+  book_unsynced();
+  // Without room, the store tries again in its own time.
+  if (!out_of_room_) books_.changed.insert(id_);
 }
 
 void PartitionLog::settle(LogPoint point) {

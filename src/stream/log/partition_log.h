@@ -119,6 +119,7 @@ class PartitionLog {
   bool fits(const LogRecord& record) const;
   size_t cache_index(uint64_t offset) const;
   void changed();
+  void book_unsynced();
   void rewind(LogPoint point);
   void evict(uint64_t offset);
   // Keeps those of the records, read at `offset`, that belong there, and notes damage if none does.

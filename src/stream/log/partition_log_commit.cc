@@ -67,9 +67,8 @@ void PartitionLog::finish_commit(bool state_stored, bool records_stored) {
     if (done.end) synced_ = std::max(synced_, *done.end);
     for (const LogRecord& record : done.mended) damage_.erase(record.start.offset);
   }
-  const bool waiting = books_.changed.contains(id_);
-  changed();
-  if (!waiting && (!records_stored || synced_ == end_)) books_.changed.erase(id_);
+  book_unsynced();
+  if (records_stored && synced_ != end_) books_.changed.insert(id_);
 }
 
 LedgerChange PartitionLog::erasure() {

@@ -31,12 +31,9 @@ bool Mover::is_wanted(Seat seat) const {
 bool Mover::may_remove(Seat seat) const {
   Seats rest = log_.placement();
   std::erase(rest, seat);
-  Seats wanted = rest;
-  std::erase_if(wanted, [&](Seat each) { return !is_wanted(each); });
-  if (wanted.size() < plan_.target.size()) return false;
-  const bool works = count_live(context_, log_, {seat}) != 0;
-  if (works && count_live(context_, log_, wanted) < wanted.size()) return false;
-  return count_live(context_, log_, rest) >= majority_of(rest.size());
+  const size_t wanted = std::ranges::count_if(rest, [&](Seat each) { return is_wanted(each); });
+  return wanted >= plan_.target.size() &&
+         count_live(context_, log_, rest) >= majority_of(rest.size());
 }
 
 std::optional<Seats> Mover::next_placement() const {

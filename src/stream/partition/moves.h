@@ -7,7 +7,7 @@
 namespace freshet {
 
 // Works out an appender's next step towards the plan: rule 8 of docs/replication.md. It adds before
-// it removes, so a partition never has fewer working copies for being moved.
+// it removes, so a partition never has fewer copies for being moved.
 class Mover {
  public:
   Mover(const StreamContext& context, const PartitionLog& log, const PartitionPlan& plan)

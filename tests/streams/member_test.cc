@@ -194,6 +194,21 @@ TEST_F(MemberTest, RetentionKeepsItsSizeAndTheProducers) {
   EXPECT_EQ(page.next, 41U);
 }
 
+TEST_F(MemberTest, TrimsToASequenceAndRecallsAProducersBatches) {
+  world.tuning.store.segment_bytes = 1;
+  start(3);
+  must(create("s"));
+  for (uint64_t i = 0; i < 8; ++i) must(publish(i * 2, 2, "ab"));
+  must(await<Status>([&](auto done) { at(1).use().trim(kFirst, 15, done); }));
+  EXPECT_TRUE(fails_with(read(2, {.partition = kFirst, .from = 14}), ErrorKind::kGone));
+  const StreamPage page =
+      must(read(2, {.partition = kFirst, .from = kOldestKept, .producer = "p", .recall = true}));
+  EXPECT_EQ(page.first, 15U);
+  EXPECT_EQ(page.batches.size(), 1U);
+  ASSERT_EQ(page.recalled.size(), 5U);
+  EXPECT_EQ(page.recalled.front().start.sequence, 6U);
+}
+
 TEST_F(MemberTest, DeletingAStreamRemovesItsFilesAndEndsItsSubscribers) {
   start(3);
   must(create("s"));

@@ -44,7 +44,7 @@ Nemesis::Nemesis(StreamWorld& world) : world_(world), calm_(world.network.faults
 }
 
 void Nemesis::later(std::function<void()> undo) {
-  const Duration limit = world_.tuning.failure_timeout * world_.chance.one_of({1, 4, 8}) / 2;
+  const Duration limit = world_.tuning.failure_timeout * world_.chance.one_of({1, 6, 12}) / 2;
   world_.after(world_.chance.up_to(limit), [this, undo = std::move(undo)] {
     if (!healed_) undo();
   });
@@ -92,6 +92,7 @@ void Nemesis::partition(MemberId victim) {
   if (hosts.size() < 2) return;
   std::iter_swap(hosts.begin(), std::ranges::find(hosts, victim));
   SimNetwork& network = world_.network;
+  if (!world_.chance.one_in(3)) network.heal();
   const uint64_t shape = world_.chance.below(4);
   if (shape == 0 && hosts.size() > 3) {
     world_.fired("ring partition");
@@ -106,7 +107,8 @@ void Nemesis::partition(MemberId victim) {
     world_.fired("partition", hosts[0]);
     network.split(std::span(hosts).first(1 + world_.chance.below(hosts.size() / 2)));
   }
-  later([this] {
+  later([this, number = ++partitions_] {
+    if (number != partitions_) return;
     world_.trace("the network heals");
     world_.network.heal();
   });

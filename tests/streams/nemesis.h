@@ -49,6 +49,7 @@ class Nemesis {
   std::set<MemberId> resting_;  // down on purpose
   std::set<MemberId> ledger_damaged_;
   MemberId damage_victim_ = 0;
+  uint64_t partitions_ = 0;  // only the last one's end heals the network
   bool healed_ = false;
 };
 

@@ -37,6 +37,8 @@ class StreamSimulation {
   StreamWorld world_;
   SimChance& chance_ = world_.chance;
   MemberId members_ = chance_.one_of<MemberId>({1, 2, 3, 3, 3, 5});
+  bool loses_ = members_ >= 3 && chance_.one_in(2);  // a disk, a node or some records, for good
+  bool timed_ = members_ >= 3 && chance_.one_in(12);
   std::optional<Nemesis> nemesis_;
   std::optional<SimOperator> operator_;
   std::list<PartitionHistory> histories_;
@@ -95,6 +97,9 @@ void StreamSimulation::set_up() {
     const bool by_age = chance_.one_in(2);
     add_stream("trimmed",
                {.retention_bytes = by_age ? 0U : 1000U, .retention_age = seconds(by_age ? 2 : 0)});
+  }
+  if (members_ > 1 && !loses_ && !timed_ && chance_.one_in(4)) {
+    add_stream("sparse", {.copies = chance_.one_of({1U, 2U})});
   }
   tend();
 }
@@ -157,14 +162,13 @@ void StreamSimulation::plan_loss(Duration span) {
 }
 
 void StreamSimulation::plan_changes(Duration span) {
-  const bool loses = members_ >= 3 && chance_.one_in(2);
-  if (loses) plan_loss(span);
+  if (loses_) plan_loss(span);
   for (int added = members_ == 1 ? 2 : 1; added > 0 && chance_.one_in(3); --added) {
     world_.after(chance_.up_to(span), [this] {
       if (histories_.front().confirmed(0) != nullptr) operator_->add_member();
     });
   }
-  if (members_ > 1 && (members_ == 5 || !loses) && chance_.one_in(4)) {
+  if (members_ > 1 && (members_ == 5 || !loses_) && chance_.one_in(4)) {
     world_.after(chance_.up_to(span), [this] {
       if (histories_.front().confirmed(0) != nullptr && operator_->idle()) {
         operator_->remove_member(1 + chance_.below(members_));
@@ -258,7 +262,7 @@ void StreamSimulation::audit() {
 
 SimulationOutcome StreamSimulation::run() {
   set_up();
-  if (members_ >= 3 && chance_.one_in(12)) {
+  if (timed_) {
     nemesis_->heal();
     kill_an_appender();
   } else {

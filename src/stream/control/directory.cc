@@ -112,11 +112,12 @@ void Directory::carry_out() {
     const StreamSettings& settings = stream.settings;
     const uint32_t copies = view_.copies_of(settings);
     for (uint32_t index = 0; index < stream.targets.size(); ++index) {
-      copies_.follow({stream.id, index}, {fmt::format("stream '{}', partition {}", name, index),
-                                          stream.targets[index],
-                                          {settings.retention_bytes, settings.retention_age},
-                                          copies,
-                                          settings.level});
+      copies_.follow({stream.id, index},
+                     {fmt::format("stream '{}', partition {}", name, index),
+                      stream.targets[index],
+                      {settings.retention_bytes, settings.retention_age, stream.floor_of(index)},
+                      copies,
+                      settings.level});
     }
   }
   copies_.wake_all();

@@ -96,6 +96,11 @@ void Member::delete_stream(std::string name, Done done) {
   organs_->submit({ControlVerb::kDeleteStream, std::move(name)}, std::move(done));
 }
 
+void Member::trim(PartitionId partition, uint64_t before, Done done) {
+  organs_->submit({.verb = ControlVerb::kTrimStream, .partition = partition, .floor = before},
+                  std::move(done));
+}
+
 void Member::add_member(MemberId id, std::string address, Done done) {
   organs_->submit({.verb = ControlVerb::kAddMember, .name = std::move(address), .member = id},
                   std::move(done));
@@ -130,6 +135,10 @@ std::vector<PartitionReport> Member::partitions(const StreamSummary& stream) con
   std::vector<PartitionReport> reports;
   for (uint32_t index = 0; index < stream.settings.partitions; ++index) {
     reports.push_back(organs_->reporter.partition({stream.id, index}, stream.copies));
+    const Result<const ViewStream*> known = organs_->directory.stream_of({stream.id, index});
+    for (CopyReport& copy : reports.back().copies) {
+      if (known.ok()) copy.first = std::max(copy.first, (*known)->floor_of(index));
+    }
   }
   return reports;
 }

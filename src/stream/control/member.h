@@ -98,6 +98,8 @@ class Member {
   // Anything may change, but partitions can only be added.
   void change_stream(std::string name, StreamSettings settings, Done done);
   void delete_stream(std::string name, Done done);
+  // Deletes the messages before a sequence, which must not be past what is confirmed.
+  void trim(PartitionId partition, uint64_t before, Done done);
   // Calls the address, and admits the member when it answers. A member that has the key and calls
   // by itself is admitted without this. So is one that comes back with an empty folder: it is a new
   // identity, and the old one's copies are made again.

@@ -28,6 +28,7 @@ struct WirePage {
   uint64_t first = 0;
   uint64_t visible = 0;
   std::vector<WireBatch> batches;
+  std::vector<ProducedBatch> recalled;
 };
 
 std::string pack_page(uint64_t key, const Result<StreamPage>& page) {
@@ -37,6 +38,7 @@ std::string pack_page(uint64_t key, const Result<StreamPage>& page) {
   for (const LogRecord& each : page->batches) {
     wire.batches.push_back({each.epoch, each.start, each.batch});
   }
+  wire.recalled = page->recalled;
   return packed(wire);
 }
 
@@ -47,6 +49,7 @@ Result<StreamPage> unpack_page(WirePage wire, const std::shared_ptr<const std::s
   for (const WireBatch& each : wire.batches) {
     page.batches.push_back({RecordKind::kBatch, each.epoch, each.start, each.batch, {}, owner});
   }
+  page.recalled = std::move(wire.recalled);
   return page;
 }
 

@@ -42,6 +42,13 @@ std::string partition_problem(const PartitionReport& report, size_t live, size_t
   return live < wanted ? fmt::format("{} of {} copies work", live, wanted) : std::string();
 }
 
+void count_shares(const PartitionReport& partition, std::map<MemberId, MemberReport>& members) {
+  if (partition.appender) ++members[*partition.appender].appends;
+  for (const CopyReport& copy : partition.copies) {
+    if (copy.counts) ++members[copy.member].copies;
+  }
+}
+
 MemberState state_in_view(const ViewMember& member, bool drained) {
   if (member.identity == 0) return MemberState::kJoining;
   if (member.draining) return drained ? MemberState::kDrained : MemberState::kDraining;
@@ -118,10 +125,7 @@ ClusterReport Reporter::cluster(const std::vector<PeerHealth>& links) const {
   }
   for (const auto& [name, stream] : view.streams) {
     for (uint32_t index = 0; index < stream.targets.size(); ++index) {
-      const PartitionReport report = partition({stream.id, index}, 0);
-      if (report.appender) ++members[*report.appender].appends;
-      for (const CopyReport& copy : report.copies)
-        members[copy.member].copies += copy.counts ? 1 : 0;
+      count_shares(partition({stream.id, index}, 0), members);
     }
   }
 

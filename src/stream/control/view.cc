@@ -80,6 +80,16 @@ Status set_stream(ClusterView& view, const ControlCommand& command,
   return {};
 }
 
+Status trim_in_view(ClusterView& view, const ControlCommand& command) {
+  for (auto& [name, stream] : view.streams) {
+    const uint32_t index = command.partition.index;
+    if (stream.id != command.partition.stream || index >= stream.targets.size()) continue;
+    stream.floors[index] = std::max(stream.floor_of(index), command.floor);
+    return {};
+  }
+  return fail(ErrorKind::kUnknown, "there is no such partition");
+}
+
 Status add_to_view(ClusterView& view, const ControlCommand& command) {
   if (command.member == 0 || command.member > kMaxMemberId) {
     return fail(ErrorKind::kUnfit, "a node's number is from 1 to {}", kMaxMemberId);
@@ -151,6 +161,7 @@ Status ClusterView::apply(const ControlCommand& command, std::vector<NewPartitio
     case ControlVerb::kChangeStream: return set_stream(*this, command, made);
     case ControlVerb::kDeleteStream:
       return streams.erase(command.name) == 0 ? unknown_stream(command.name) : Status();
+    case ControlVerb::kTrimStream: return trim_in_view(*this, command);
     case ControlVerb::kAddMember: FRESHET_TRY(add_to_view(*this, command)); break;
     case ControlVerb::kDrainMember:
     case ControlVerb::kRemoveMember: FRESHET_TRY(drain_in_view(*this, command)); break;

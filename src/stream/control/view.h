@@ -26,6 +26,9 @@ struct ViewStream {
   uint32_t id = 0;
   StreamSettings settings;
   std::vector<Seats> targets;  // for each partition, the identities that should have its copies
+  std::map<uint32_t, uint64_t> floors;  // of the partitions that were trimmed
+
+  uint64_t floor_of(uint32_t index) const { return floors.contains(index) ? floors.at(index) : 0; }
 };
 
 // What a cluster is founded with. Every view starts from it.
@@ -46,6 +49,8 @@ enum class ControlVerb : uint8_t {
   kLose,
   kRegain,
   kRetire,
+  // From users again.
+  kTrimStream,
 };
 
 // One message of the control stream.
@@ -57,6 +62,8 @@ struct ControlCommand {
   MemberId member = 0;
   Identity identity = 0;
   Identity replaces = 0;  // kAdmit does nothing if the view has moved on from this
+  PartitionId partition;
+  uint64_t floor = 0;
 };
 
 struct NewPartition {

@@ -50,7 +50,8 @@ class Ledger {
  public:
   using Values = std::map<std::string, std::string>;
 
-  // Recovers the folder, or makes it.
+  // Recovers the folder, or makes it. The first commit must write no records: files of records
+  // beside an empty ledger count as damage.
   static Result<std::unique_ptr<Ledger>> open(Disk& disk, const std::string& folder,
                                               const StoreLimits& limits);
 

@@ -30,7 +30,8 @@ TEST(Ledger, KeepsEveryCommitThroughAPowerCutAtAnyWrite) {
     std::string file;
     size_t confirmed = 0;
     Result<std::unique_ptr<Ledger>> ledger = Ledger::open(disk, "d", kSmallLedger);
-    for (size_t i = 0; ledger.ok() && commit_record(**ledger, file, i % 7 * 40).ok(); ++i) {
+    const bool begun = ledger.ok() && (*ledger)->commit({}).ok();
+    for (size_t i = 0; begun && commit_record(**ledger, file, i % 7 * 40).ok(); ++i) {
       confirmed = file.size();
     }
     disk.crash();

@@ -142,7 +142,8 @@ void PartitionLog::retain(const Retention& retention, Time now) {
     const LogPoint next = i + 1 < files.size() ? files[i + 1].start : end_;
     const bool too_much = retention.bytes != 0 && end_.offset - next.offset >= retention.bytes;
     const bool too_old = ages && files[i].greatest_time < now - retention.age;
-    if (next.offset > safe || !(too_much || too_old)) break;
+    const bool deleted = next.sequence < retention.floor;
+    if (next.offset > safe || !(too_much || too_old || deleted)) break;
     keep = next;
   }
   if (keep > first()) trim(keep);
@@ -200,6 +201,15 @@ uint64_t PartitionLog::seek(uint64_t sequence) const {
   }
   const auto starts_at = [](const LogRecord& record) { return record.start.sequence; };
   return std::prev(std::ranges::upper_bound(cache_, sequence, {}, starts_at))->start.offset;
+}
+
+uint64_t PartitionLog::seek_time(Time time) const {
+  uint64_t sequence = 0;
+  for (const RecordFile& file : files_.files()) {
+    sequence = file.start.sequence;
+    if (file.greatest_time >= time) break;
+  }
+  return sequence;
 }
 
 LogRecords PartitionLog::cached(uint64_t offset, uint64_t max_bytes) const {

@@ -29,6 +29,7 @@ struct StoreBooks {
 struct Retention {
   uint64_t bytes = 0;
   Duration age{};
+  uint64_t floor = 0;  // messages before this sequence are deleted
 
   bool operator==(const Retention&) const = default;
 };
@@ -97,6 +98,8 @@ class PartitionLog {
 
   // The start of a record at or a little before the message, which is kept.
   uint64_t seek(uint64_t sequence) const;
+  // A sequence before which every message that is kept has an earlier time.
+  uint64_t seek_time(Time time) const;
   // As many records as fit in `max_bytes`, or else one. None if they are only on disk.
   LogRecords cached(uint64_t offset, uint64_t max_bytes) const;
   // Changes whenever an offset may have lost its meaning.

@@ -15,6 +15,11 @@ std::optional<ProducerSequence> ProducerTable::next_of(std::string_view producer
   return ProducerSequence{static_cast<uint64_t>(last.first) + last.count};
 }
 
+std::vector<ProducedBatch> ProducerTable::batches_of(std::string_view producer) const {
+  const auto found = now_.producers.find(producer);
+  return found == now_.producers.end() ? std::vector<ProducedBatch>() : found->second;
+}
+
 void ProducerTable::fold(const LogRecord& record) {
   if (record.start.offset != now_.offset) return;
   now_.offset = record.end().offset;

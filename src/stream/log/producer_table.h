@@ -40,6 +40,7 @@ class ProducerTable {
 
   // None for a producer that it does not know.
   std::optional<ProducerSequence> next_of(std::string_view producer) const;
+  std::vector<ProducedBatch> batches_of(std::string_view producer) const;
 
   // Passes over any record but the one that it wants.
   void fold(const LogRecord& record);

@@ -90,14 +90,11 @@ Seat Election::find_named() const {
 void Election::consider_naming(NextTime& next) {
   // Counters rise along a log, so that a subscriber can name an epoch by its counter alone.
   if (!promised_in_this_run_ || log_.last_epoch().counter == log_.promise().counter) {
-    resign(0);
-  } else if (log_.folded()) {
-    stance_ = Stance::kAppending;
-  } else if (next.reached(*stored_at_ + 2 * context_.tuning.failure_timeout)) {
-    resign(0);  // rule 9: it cannot read its own log
-  } else {
-    stance_ = Stance::kWaiting;
+    return resign(0);
   }
+  stance_ = log_.folded() ? Stance::kAppending : Stance::kWaiting;
+  // Rule 9: it cannot read its own log.
+  if (!log_.folded() && next.reached(*stored_at_ + 2 * context_.tuning.failure_timeout)) resign(0);
 }
 
 void Election::find_appender(Seat named, NextTime& next) {

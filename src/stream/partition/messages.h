@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/clock.h"
+#include "stream/log/producer_table.h"
 #include "stream/log/record.h"
 
 // What publishers and subscribers hand to a member, and what they get from it.
@@ -53,6 +54,9 @@ struct PageQuery {
   // How long to wait while there is nothing new, up to a minute. Even with 0, a page waits up to
   // 2 s for an election, so that it does not show less than was confirmed before.
   Duration wait{};
+
+  bool recall = false;  // also tell the producer's last batches
+  Time since;           // with kOldestKept: pass over files that hold only earlier times
 };
 
 struct StreamPage {
@@ -71,6 +75,8 @@ struct StreamPage {
   uint64_t first = 0;    // the oldest sequence that is kept
   uint64_t visible = 0;  // the end of what the level shows; there is more to read if above `next`
   std::string waiting;   // why the level cannot show anything new, if it cannot
+
+  std::vector<ProducedBatch> recalled;  // oldest first; some may not be visible yet
 };
 
 }  // namespace freshet

@@ -99,11 +99,18 @@ std::optional<Result<StreamPage>> PageServer::answer(Key key, Waiter& waiter, Ne
     query.from = visible.sequence;
     query.epoch = log.outline().epoch_before(visible.offset).counter;
   }
-  StreamPage page{.next = query.from == kOldestKept ? log.first().sequence : query.from,
+  StreamPage page{.next = query.from,
                   .epoch = query.from == kOldestKept ? 0 : query.epoch,
-                  .first = log.first().sequence,
+                  .first = std::max(log.first().sequence, copy->plan().retention.floor),
                   .visible = visible.sequence,
                   .waiting = why_waiting(*copy, level)};
+  if (query.from == kOldestKept) {
+    page.next = std::max(page.first, query.since == Time() ? 0 : log.seek_time(query.since));
+  }
+  if (query.recall) {
+    if (!log.folded()) return fail(ErrorKind::kUnavailable, "the copy is reading its producers");
+    page.recalled = log.producers().batches_of(query.producer.value_or(""));
+  }
 
   uint64_t go_back_to = 0;
   const PastVerdict verdict =

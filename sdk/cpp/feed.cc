@@ -26,13 +26,14 @@ void follow_feed(const Client& client, FeedOptions& options,
     if (line.starts_with(": from ") || line.starts_with(": at ")) {
       options.after = Json::decimal(line.substr(line.rfind(' ') + 1)).integer();
       wanted = visit != nullptr;
-      retry.succeeded();
+      if (line.starts_with(": at ")) retry.succeeded();
     } else if (line.starts_with("event: ")) {
       event.kind = line.substr(7);
     } else if (line.starts_with("data: ")) {
       event.data = Json::parse(line.substr(6));
       if (event.kind == "error") throw Problem(event.data);
       event.position = event.data["position"].integer();
+      retry.succeeded();
       visiting = true;
       wanted = visit(event);
       visiting = false;

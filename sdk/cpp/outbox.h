@@ -18,6 +18,7 @@ class Outbox {
   bool has_unsent() const { return sent_ < batches_.size() || added_ > sealed_; }
   // The next body to send. It takes whatever has gathered, so nothing waits for company.
   std::shared_ptr<const std::string> take();
+  bool sent_only_oldest() const { return sent_ == 1; }
   void rewind() { sent_ = 0; }
   // The stream has this many of the producer's messages. Gives whether that is news.
   bool confirm(uint64_t count);

@@ -180,6 +180,9 @@ class Publisher::Impl {
                                      .timeout = kSendTimeout,
                                      .stop = stop});
         retry.succeeded();
+        const std::lock_guard lock(mutex_);
+        // The time that it took to send is no sign of a loss.
+        if (partition.outbox.sent_only_oldest()) partition.resend_at = Timer::now() + kResendAfter;
       } catch (const Error& error) {
         if (!retry.after(error, stop)) throw;
         const std::lock_guard lock(mutex_);
@@ -196,7 +199,7 @@ class Publisher::Impl {
     std::unique_lock lock(mutex_);
     while (partition.work.wait(lock, stop, [&] { return outbox.bytes() > 0; })) {
       if (stop.stop_requested() || failure_) break;
-      if (Timer::now() >= partition.resend_at) resend(partition);
+      check_progress(partition);
       if (ready()) return counted(outbox, [&] { return outbox.take(); });
       partition.work.wait_for(lock, stop, in_milliseconds(partition.resend_at - Timer::now()),
                               ready);
@@ -204,7 +207,7 @@ class Publisher::Impl {
     return nullptr;
   }
 
-  void resend(Partition& partition) {
+  void check_progress(Partition& partition) {
     Transport& transport = client_.transport();
     const Moment now = Timer::now();
     if (now - partition.progressed_at > transport.patience()) {
@@ -213,6 +216,7 @@ class Publisher::Impl {
           "gave up on " + std::to_string(count) + " messages for '" + stream_ +
           "': " + (partition.trouble.empty() ? "none was confirmed" : partition.trouble));
     }
+    if (now < partition.resend_at) return;
     partition.outbox.rewind();
     partition.resend_at = now + kResendAfter;
     if (++partition.resends % kResendsPerAddress == 0) transport.move_on(transport.current());

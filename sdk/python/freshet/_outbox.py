@@ -77,6 +77,9 @@ class Outbox:
     def has_unsent(self) -> bool:
         return bool(self._open) or self._sent < len(self._batches)
 
+    def sent_only_oldest(self) -> bool:
+        return self._sent == 1
+
     def add(self, message: bytes) -> None:
         self.added += 1
         if self.added > self._seen:

@@ -42,7 +42,8 @@ class Feed(Follower[Event]):
         for line in self._transport.lines(target, _SILENCE_SECONDS, self._stop):
             if line.startswith((b": from ", b": at ")):
                 self.position = int(line.split()[-1])
-                self._retry.succeeded()
+                if line.startswith(b": at "):
+                    self._retry.succeeded()
                 yield None
             elif line.startswith(b"event: "):
                 kind = line[7:].decode()
@@ -51,5 +52,6 @@ class Feed(Follower[Event]):
                 if kind == "error":
                     raise Problem(data)
                 self.position = data["position"]
+                self._retry.succeeded()
                 yield Event(kind, data["position"], data)
         raise Unreachable("the server ended the feed")

@@ -16,6 +16,7 @@ from .errors import FreshetError, Problem, Unconfirmed
 _RESEND_SECONDS = 0.5
 _RESENDS_PER_ADDRESS = 6
 _SEND_SECONDS = 5
+_SLOWEST_BYTES_PER_SECOND = 200_000
 
 
 @dataclass
@@ -168,8 +169,13 @@ class Publisher:
         target = route("streams", self._stream, "messages")
         while body := self._next_body(partition):
             try:
-                self._transport.attempt("POST", target, body, _SEND_SECONDS)
+                self._transport.attempt("POST", target, body,
+                                        _SEND_SECONDS + len(body) / _SLOWEST_BYTES_PER_SECOND)
                 retry.succeeded()
+                with self._lock:
+                    # The time that it took to send is no sign of a loss.
+                    if partition.outbox.sent_only_oldest():
+                        partition.resend_at = time.monotonic() + _RESEND_SECONDS
             except FreshetError as error:
                 retry.after(error)
                 with self._lock:
@@ -180,19 +186,21 @@ class Publisher:
         outbox = partition.outbox
         with self._lock:
             while not self._ended.is_set():
-                if outbox.size and time.monotonic() >= partition.resend_at:
-                    self._resend(partition)
+                if outbox.size:
+                    self._check_progress(partition)
                 if partition.subscribed and outbox.has_unsent():
                     return outbox.take()
                 partition.work.wait(partition.resend_at - time.monotonic() if outbox.size else None)
         return None
 
-    def _resend(self, partition: _Partition) -> None:
+    def _check_progress(self, partition: _Partition) -> None:
         now = time.monotonic()
         if now - partition.progressed_at > self._transport.patience:
             count = partition.outbox.added - partition.outbox.confirmed
             why = partition.subscription.waiting or partition.trouble or "none was confirmed"
             raise Unconfirmed(f"gave up on {count} messages for {self._stream!r}: {why}")
+        if now < partition.resend_at:
+            return
         partition.outbox.rewind()
         partition.resend_at = now + _RESEND_SECONDS
         partition.resends += 1

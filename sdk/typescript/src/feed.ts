@@ -59,7 +59,7 @@ export class Feed extends Follower<Event> {
     for await (const line of lines) {
       if (line.startsWith(": from ") || line.startsWith(": at ")) {
         this.position = Number(line.split(" ")[2]);
-        this.retry.succeeded();
+        if (line.startsWith(": at ")) this.retry.succeeded();
         yield null;
       } else if (line.startsWith("event: ")) {
         kind = line.slice(7);
@@ -67,6 +67,7 @@ export class Feed extends Follower<Event> {
         const data = parse(line.slice(6));
         if (kind === "error") throw new Problem(data as ProblemDocument);
         this.position = (data as { position: number }).position;
+        this.retry.succeeded();
         yield { kind, position: this.position, data } as Event;
       }
     }

@@ -59,6 +59,10 @@ export class Outbox {
     return Math.min(this.added, this.#seen);
   }
 
+  get sentOnlyOldest(): boolean {
+    return this.#sent === 1;
+  }
+
   add(message: string): void {
     if (++this.added <= this.#seen) return;
     this.#open.push(message);

@@ -9,6 +9,7 @@ import { Condition, now } from "./waiting.js";
 const RESEND_SECONDS = 0.5;
 const RESENDS_PER_ADDRESS = 6;
 const SEND_SECONDS = 5;
+const SLOWEST_BYTES_PER_SECOND = 200_000;
 
 export interface PublisherOptions {
   /**
@@ -179,15 +180,18 @@ export class Publisher {
     const retry = new Retry(this.transport, Infinity, this.#ending.signal);
     const target = route(["streams", this.stream, "messages"]);
     while (!this.#ending.signal.aborted) {
-      if (outbox.size > 0 && now() >= partition.resendAt) this.#resend(partition);
+      if (outbox.size > 0) this.#checkProgress(partition);
       const body = partition.subscribed && outbox.take();
       if (!body) {
         await work.wait(outbox.size > 0 ? partition.resendAt - now() : undefined);
         continue;
       }
       try {
-        await this.transport.attempt({ method: "POST", target, body, timeout: SEND_SECONDS });
+        const timeout = SEND_SECONDS + body.length / SLOWEST_BYTES_PER_SECOND;
+        await this.transport.attempt({ method: "POST", target, body, timeout });
         retry.succeeded();
+        // The time that it took to send is no sign of a loss.
+        if (outbox.sentOnlyOldest) partition.resendAt = now() + RESEND_SECONDS;
       } catch (error) {
         await retry.after(error);
         partition.trouble = (error as Error).message;
@@ -196,13 +200,14 @@ export class Publisher {
     }
   }
 
-  #resend(partition: Partition): void {
+  #checkProgress(partition: Partition): void {
     const { outbox, subscription } = partition;
     if (now() - partition.progressedAt > this.transport.patience) {
       const count = outbox.added - outbox.confirmed;
       const why = subscription.waiting || partition.trouble || "none was confirmed";
       throw new Unconfirmed(`gave up on ${count} messages for '${this.stream}': ${why}`);
     }
+    if (now() < partition.resendAt) return;
     outbox.rewind();
     partition.resendAt = now() + RESEND_SECONDS;
     if (++partition.resends % RESENDS_PER_ADDRESS === 0)

@@ -8,7 +8,7 @@ namespace {
 class CommandGroup {
  public:
   CommandGroup(CLI::App& group, Remote& remote, std::function<Status()>& chosen)
-      : group_(*group.require_subcommand(1)), remote_(remote), chosen_(chosen) {}
+      : group_(*group.require_subcommand(0, 1)), remote_(remote), chosen_(chosen) {}
 
   // `describe` adds the command's flags.
   template <typename Options>

@@ -20,17 +20,19 @@ from support import BINARY, PATIENCE_SECONDS, Client, Json, Response, Server, wa
 PORTS = iter(random.sample(range(12000, 32000), 20000))
 
 
-def free_port() -> int:
-    """A port that is free on loopback for both TCP and UDP."""
-    for port in PORTS:
-        with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
-            try:
-                tcp.bind(("127.0.0.1", port))
-                udp.bind(("127.0.0.1", port))
-            except OSError:
-                continue
-        return port
-    raise AssertionError("no port is free")
+def is_free(port: int) -> bool:
+    with socket.socket() as tcp, socket.socket(type=socket.SOCK_DGRAM) as udp:
+        try:
+            tcp.bind(("127.0.0.1", port))
+            udp.bind(("127.0.0.1", port))
+        except OSError:
+            return False
+    return True
+
+
+def free_port(in_a_row: int = 1) -> int:
+    """The first of so many ports that are free on loopback for both TCP and UDP."""
+    return next(port for port in PORTS if all(map(is_free, range(port, port + in_a_row))))
 
 
 @dataclass(frozen=True)

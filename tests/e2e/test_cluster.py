@@ -4,8 +4,8 @@ import json
 import subprocess
 
 import pytest
-from cluster import Cluster, Subscription, confirm, publish, read, values
-from support import BINARY, PATIENCE_SECONDS, freshet, wait_for
+from cluster import Cluster, Subscription, confirm, free_port, publish, read, values
+from support import BINARY, PATIENCE_SECONDS, ROOT, freshet, wait_for
 
 
 @pytest.fixture
@@ -115,6 +115,33 @@ def test_the_commands_lose_and_double_nothing_through_failovers(cluster, tmp_pat
             publisher.kill()
             subscriber.kill()
     assert (tmp_path / "read").read_text() == "".join(lines)
+
+
+def test_a_node_without_a_majority_takes_only_so_much(cluster):
+    node = cluster.appender("s")
+    confirm(node, "s", ["kept"])
+    for other in others(cluster, node):
+        other.pause()
+    answers = (publish(node, "s", ["x" * (4 << 20)], number, "flood") for number in range(50))
+    refusal = next(answer for answer in answers if answer.status != 202)
+    assert refusal.problem(429) and refusal.headers["Retry-After"]
+    for other in others(cluster, node):
+        other.resume()
+    confirm(node, "s", ["later"], 1)
+    assert values(node, "s", producer="p") == ["kept", "later"]
+
+
+def test_the_script_runs_three_nodes_and_stops_them(tmp_path):
+    port = free_port(in_a_row=3)
+    with subprocess.Popen([ROOT / "tools/cluster.sh", BINARY, tmp_path, str(port)],
+                          stdout=subprocess.PIPE, text=True) as script:
+        try:
+            urls = next(line for line in script.stdout if "FRESHET_URL" in line).split("=")[1]
+            freshet("stream", "create", "s", "--copies", 3, "--url", urls.strip())
+        finally:
+            script.terminate()
+        assert script.wait(PATIENCE_SECONDS) == 0
+    assert all("stopped" in (tmp_path / f"node{number}.log").read_text() for number in (1, 2, 3))
 
 
 def test_what_was_confirmed_survives_the_death_of_every_node(cluster):

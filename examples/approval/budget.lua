@@ -1,6 +1,6 @@
 -- Sends the budget to all its reviewers at once, and releases it when every one has approved.
 function on_action(name, payload, node, neighbours, ops)
-  if node.fields.status == "released" then error("it is released already") end
+  if node.fields.status ~= "draft" then error("it is " .. node.fields.status .. " already") end
   if #neighbours.reviewers == 0 then error("it has no reviewers") end
 
   local reviewed = ops.checkpoint("reviewed")

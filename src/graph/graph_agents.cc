@@ -13,7 +13,10 @@ void Graph::wake_agents() {
   std::vector<Changes::Woken>& woken = changes_.woken;
   for (const TypeId type : std::exchange(changed_agents_, {})) {
     store_.for_each_node(type, [&](NodeRef node) {
-      if (!is_mirror(store_.info(node).id)) woken.push_back({node});
+      if (is_mirror(store_.info(node).id)) return;
+      woken.push_back({node});
+      // It may read more than they hold, and a change of model has them all sent again.
+      if (store_.has_mirrors()) stage_awaiting_mirrors(store_, node, stale_);
     });
   }
   find_woken({store_, wiring(), undo_, blocks_, changes_}, woken);

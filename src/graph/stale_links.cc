@@ -7,17 +7,27 @@ namespace freshet {
 const StaleLinks::Entry* StaleLinks::find(const Key& key) const {
   const auto node = by_node_.find(key.id);
   if (node == by_node_.end()) return nullptr;
-  const auto found = node->second.find(key);
-  return found == node->second.end() ? nullptr : &found->second;
+  const auto found = node->second.entries.find(key);
+  return found == node->second.entries.end() ? nullptr : &found->second;
+}
+
+bool StaleLinks::awaits_mirror(std::string_view id) const {
+  const auto node = awaits_mirror() ? by_node_.find(id) : by_node_.end();
+  return node != by_node_.end() && node->second.awaiting_mirrors != 0;
 }
 
 void StaleLinks::put(const Key& key, Entry entry) {
-  if (!entry.fields.empty()) {
-    by_node_[key.id].insert_or_assign(key, std::move(entry));
-  } else if (const auto node = by_node_.find(key.id); node != by_node_.end()) {
-    node->second.erase(key);
-    if (node->second.empty()) by_node_.erase(node);
-  }
+  // The fields are sorted, and that mark is the empty name.
+  const auto awaiting = [](const Entry& one) {
+    return !one.fields.empty() && one.fields[0] == kAwaitingMirror ? 1U : 0U;
+  };
+  const auto node = by_node_.try_emplace(key.id).first;
+  const auto place = node->second.entries.try_emplace(key).first;
+  for (size_t* count : {&node->second.awaiting_mirrors, &awaiting_mirrors_})
+    *count = *count + awaiting(entry) - awaiting(place->second);
+  place->second = std::move(entry);
+  if (place->second.fields.empty()) node->second.entries.erase(place);
+  if (node->second.entries.empty()) by_node_.erase(node);
 }
 
 StaleLinks::Entry& StaleLinks::staged(const Key& key) {
@@ -41,7 +51,7 @@ void StaleLinks::stage_caught_up(const std::string& id, const std::string& field
                                  const Seen& missed) {
   const auto node = by_node_.find(id);
   if (node == by_node_.end()) return;
-  for (const auto& [key, before] : node->second) {
+  for (const auto& [key, before] : node->second.entries) {
     const auto seen = missed.find(key);
     if (seen == missed.end()) {
       stage_caught_up(key, field);

@@ -10,6 +10,11 @@
 
 namespace freshet {
 
+// Stands among a stale link's fields until its mirror has heard from its node.
+inline const std::string kAwaitingMirror;
+// And this one until its node's agent has seen the change.
+inline const std::string kAwaitingAgent = "*";
+
 // The links across which a change has come that their node has yet to take in. Any other link has
 // seen its neighbour's present version, so nothing is stored for it. Names, not numbers, let the
 // entries outlast a change of model.
@@ -41,11 +46,13 @@ class StaleLinks {
   // Calls visit(key, entry), in no set order.
   template <typename Visit>
   void for_each(const Visit& visit) const {
-    for (const auto& [id, entries] : by_node_) {
-      for (const auto& [key, entry] : entries) visit(key, entry);
+    for (const auto& [id, node] : by_node_) {
+      for (const auto& [key, entry] : node.entries) visit(key, entry);
     }
   }
   const Entry* find(const Key& key) const;
+  bool awaits_mirror() const { return awaiting_mirrors_ != 0; }
+  bool awaits_mirror(std::string_view id) const;
   void put(const Key& key, Entry entry);
 
   // These gather changes, which `take_staged` hands over without making them.
@@ -56,9 +63,15 @@ class StaleLinks {
   void take_staged(std::vector<Change>& changes);
 
  private:
+  struct OfNode {
+    std::map<Key, Entry> entries;
+    size_t awaiting_mirrors = 0;
+  };
+
   Entry& staged(const Key& key);
 
-  TextMap<std::map<Key, Entry>> by_node_;
+  TextMap<OfNode> by_node_;
+  size_t awaiting_mirrors_ = 0;
   std::map<Key, Entry> staged_;
 };
 

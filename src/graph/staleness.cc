@@ -55,32 +55,49 @@ void stage_stale_links(const SealedTransaction& transaction, StaleLinks& stale) 
   }
 }
 
+// Calls visit(end) for each of the node's links, with the node at the near end.
+template <typename Visit>
+void for_each_end(const Store& store, NodeRef node, const Visit& visit) {
+  for (size_t number = 0; number < store.table(node.type).lists.size(); ++number) {
+    const auto link = static_cast<LinkId>(number);
+    for (const Neighbour& neighbour : store.neighbours(node, link))
+      visit(Store::End{node, link, {store.link(node.type, link).to, neighbour.row}});
+  }
+}
+
 void stage_mirrors(const SealedTransaction& transaction, StaleLinks& stale) {
   const Store& store = transaction.store;
-  for (const Changes::Node& change : transaction.changes.nodes) {
-    const NodeInfo& info = store.info(change.node);
-    if (!is_mirror(info.id) || info.input_version != 0 || change.input_version == 0) continue;
-    for (size_t number = 0; number < store.table(change.node.type).lists.size(); ++number) {
-      const auto link = static_cast<LinkId>(number);
-      for (const Neighbour& neighbour : store.neighbours(change.node, link)) {
-        stale.stage_caught_up(
-            stale_key(store, store.from_end(store.edge_at(change.node, link, neighbour))),
-            kAwaitingMirror);
-      }
-    }
+  for (const UndoLog::Node& touched : transaction.undo.nodes()) {
+    if (!stale.awaits_mirror()) break;
+    if (touched.mirrored == 0) continue;
+    for_each_end(store, touched.node, [&](const Store::End& end) {
+      if (!stale.awaits_mirror(store.info(end.other).id)) return;
+      const Store::End back{end.other, store.link(end.node.type, end.link).opposite, end.node};
+      stale.stage_caught_up(stale_key(store, back), kAwaitingMirror);
+    });
   }
   for (const EdgeRef& edge : transaction.changes.linked) {
-    for (const Store::End& end : {store.from_end(edge), store.to_end(edge)}) {
-      const NodeInfo& other = store.info(end.other);
-      const UndoLog::Node* touched = transaction.undo.find(end.other);
-      const bool heard = other.input_version != 0 || (touched != nullptr && touched->mirrored != 0);
-      if (is_mirror(other.id) && !heard && transaction.wiring.is_read(end.node.type, end.link))
-        stale.stage_stale(stale_key(store, end), 0, kAwaitingMirror);
+    const Store::End end = store.from_end(edge);
+    const NodeInfo& other = store.info(end.other);
+    const UndoLog::Node* touched = transaction.undo.find(end.other);
+    if (!is_mirror(other.id) || (touched != nullptr && touched->mirrored != 0)) continue;
+    // An agent cannot take back what it did, so it waits even for a mirror that has values.
+    if (store.model().types[end.node.type].agent ||
+        (other.input_version == 0 && transaction.wiring.is_read(end.node.type, end.link))) {
+      stale.stage_stale(stale_key(store, end), 0, kAwaitingMirror);
     }
   }
 }
 
 }  // namespace
+
+void stage_awaiting_mirrors(const Store& store, NodeRef node, StaleLinks& stale) {
+  for_each_end(store, node, [&](const Store::End& end) {
+    const NodeInfo& other = store.info(end.other);
+    if (is_mirror(other.id) && !store.link(node.type, end.link).name.empty())
+      stale.stage_stale(stale_key(store, end), other.shown_version(), kAwaitingMirror);
+  });
+}
 
 void stage_staleness(const SealedTransaction& transaction, StaleLinks& stale) {
   stage_fresh_links(transaction, stale);

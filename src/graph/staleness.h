@@ -7,11 +7,6 @@
 
 namespace freshet {
 
-// Stands among a stale link's fields until its new mirror has first heard from its node.
-inline const std::string kAwaitingMirror;
-// And this one until its node's agent has seen the change.
-inline const std::string kAwaitingAgent = "*";
-
 inline bool is_behind(const Cell& cell) {
   return cell.has(Cell::kBlocked) || cell.has(Cell::kPending);
 }
@@ -24,6 +19,9 @@ struct SealedTransaction {
   const Blocks& blocks;
   const Changes& changes;
 };
+
+// Stages all of the node's links to mirrors as waiting for their values.
+void stage_awaiting_mirrors(const Store& store, NodeRef node, StaleLinks& stale);
 
 // Stages the links that the transaction has made stale, and those that are stale no more.
 void stage_staleness(const SealedTransaction& transaction, StaleLinks& stale);

@@ -33,11 +33,6 @@ void Wiring::wire_agent(Store& store, TypeId type, const Agent& agent) {
   }
 }
 
-bool Wiring::is_read(TypeId type, LinkId link) const {
-  const std::optional<Agent>& agent = store_.model().types[type].agent;
-  return !types_[type].link_readers[link].empty() || (agent && agent->reads_link(link));
-}
-
 void Wiring::wire_formula(Store& store, TypeId type, FieldId field) {
   const CellRef formula{type, field};
   FieldWiring& reader = types_[type].fields[field];

@@ -40,8 +40,8 @@ class Wiring {
   const std::vector<FieldId>& derived_fields(TypeId type) const { return types_[type].derived; }
 
   bool has_agents() const { return has_agents_; }
-  // By a formula or an agent.
-  bool is_read(TypeId type, LinkId link) const;
+  // By a formula.
+  bool is_read(TypeId type, LinkId link) const { return !types_[type].link_readers[link].empty(); }
 
   // Calls visit(end, cell) for each derived cell, at either end, that depends on the edge: on its
   // being there or, if a field is given, on that field of it.

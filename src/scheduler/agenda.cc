@@ -116,6 +116,18 @@ void Agenda::apply_loops(SpaceWork& space, TraceId trace, WorkNews& news, OpenTr
   }
 }
 
+// Gives the trace if that was the last that it waited for.
+std::optional<OpenTrace> Agenda::count_done(TraceId trace, const std::string& failure) {
+  const auto found = work_.open.find(trace);
+  if (found == work_.open.end()) return std::nullopt;  // it has expired
+  OpenTrace& run = found->second;
+  if (!failure.empty()) run.failure = failure;
+  if (--run.waits != 0) return std::nullopt;
+  if (run.batch_began) turns_.push_back({trace, run.batch_began});
+  if (run.batch_began && !run.failure.empty()) work_.failures[trace] = run.failure;
+  return std::move(work_.open.extract(found).mapped());
+}
+
 // One thing that each waiter waits for is done.
 void Agenda::tell_done(std::vector<TraceName> waiters, std::string failure) {
   // Those that have just settled, and have yet to tell their own waiters.
@@ -127,16 +139,9 @@ void Agenda::tell_done(std::vector<TraceName> waiters, std::string failure) {
             Notice{waiter.trace, nullptr, failure});
         continue;
       }
-      const auto found = work_.open.find(waiter.trace);
-      if (found == work_.open.end()) continue;  // it has expired
-      OpenTrace& run = found->second;
-      if (!failure.empty()) run.failure = failure;
-      if (--run.waits != 0) continue;
-      if (run.batch_began) turns_.push_back({waiter.trace, run.batch_began});
-      if (run.batch_began && !run.failure.empty()) work_.failures[waiter.trace] = run.failure;
-      if (!run.waiters.empty())
-        settled.emplace_back(std::move(run.waiters), std::move(run.failure));
-      work_.open.erase(found);
+      if (std::optional<OpenTrace> run = count_done(waiter.trace, failure);
+          run && !run->waiters.empty())
+        settled.emplace_back(std::move(run->waiters), std::move(run->failure));
     }
     if (settled.empty()) return;
     std::tie(waiters, failure) = std::move(settled.back());

@@ -52,6 +52,7 @@ class Agenda {
   void apply_loops(SpaceWork& space, TraceId trace, WorkNews& news, OpenTrace& run);
   void add_names(const std::vector<TraceId>& traces, std::vector<TraceName>& names) const;
   void adopt(std::vector<TraceId>& waiters, OpenTrace& run) const;
+  std::optional<OpenTrace> count_done(TraceId trace, const std::string& failure);
   void tell_done(std::vector<TraceName> waiters, std::string failure);
   void tell_of_loop(std::vector<TraceName> waiters, const LoopPtr& loop);
   void tell_of_loop(const std::vector<TraceId>& waiters, const LoopPtr& loop);

@@ -22,8 +22,9 @@ void apply_failures(SpaceWork& space, OperationNews& news) {
     NodeFailures& failures = space.failures[dismissed.first];
     if (!failures.kept.empty() && failures.kept.back().id == dismissed.second)
       failures.shown = false;
-    std::erase_if(failures.kept,
-                  [&](const FailedOperation& failed) { return failed.id == dismissed.second; });
+    std::erase_if(failures.kept, [&](const FailedOperation& failed) {
+      return failed.id == dismissed.second || dismissed.second == OperationNews::kEveryFailure;
+    });
     if (failures.kept.empty()) space.failures.erase(dismissed.first);
   }
   for (auto& [node, failed] : news.failed) {
@@ -117,6 +118,11 @@ void Agenda::apply_progress(const std::string& name, SpaceWork& space,
   FRESHET_CHECK(found != space.plans.end());
   Plan& plan = found->second;
   plan.apply(progress.changes);
+  for (const auto& [step, state] : progress.changes) {
+    if (!plan.steps[step].is_own_edit || state == StepState::kCancelled) continue;
+    uint32_t& count = space.own_edits[plan.node];
+    if ((state == StepState::kStarted ? ++count : --count) == 0) space.own_edits.erase(plan.node);
+  }
   if (plan.failure.empty()) plan.failure = std::move(progress.failure);
   if (plan.unfinished != 0) return;
 

@@ -56,6 +56,18 @@ struct Chain {
   uint32_t generation = 0;  // results along it that have started operations
   TraceName family;         // the first of those
 
+  // An agent does not say which input changed what it wrote. So where its events merge, the longest
+  // chain goes on, but only what both have been through counts toward the limits.
+  void merge(Chain other) {
+    if (other.distance > distance) std::swap(*this, other);
+    if (other.origin == origin) return;
+    if (other.laps < laps && other.trails.empty()) trails.clear();
+    laps = std::min(laps, other.laps);
+    if (other.generation >= generation) return;
+    generation = other.generation;
+    family = other.family;
+  }
+
   // The loop that blocked it may go on.
   void lift(const LoopReport& loop) {
     lifts = loop.lifts + 1;

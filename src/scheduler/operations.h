@@ -54,7 +54,7 @@ struct NodeOperations {
 
 struct FailedOperation {
   OperationId id = 0;
-  std::string agent;
+  std::string type;  // of its node, which outlasts the name of its agent
   std::string name;  // empty for an event
   std::string payload;
   std::string error;
@@ -76,6 +76,7 @@ struct NodeFailures {
 
 // What one transaction did to them, in the order in which it is applied.
 struct OperationNews {
+  static constexpr OperationId kEveryFailure = 0;
   struct Ended {
     std::string node;
     OperationKind kind = OperationKind::kEvent;

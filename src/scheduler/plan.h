@@ -34,6 +34,7 @@ struct Plan {
     std::string action;  // JSON; empty for an event, and once it has started
     uint32_t after = kNoCheckpoint;
     uint32_t toward = kNoCheckpoint;
+    bool is_own_edit = false;  // a built-in action on the plan's own node
     StepState state = StepState::kWaiting;
   };
   struct Checkpoint {

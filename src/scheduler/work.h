@@ -54,6 +54,7 @@ struct SpaceWork {
   TextMap<NodeOperations> operations;
   ById<NodeFailures> failures;
   std::map<TraceId, Plan> plans;
+  ById<uint32_t> own_edits;  // how many of plans' steps are on their way to the plan's own node
 
   bool empty() const {
     return events.empty() && loops.empty() && holds.empty() && names.empty() &&

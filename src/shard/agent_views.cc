@@ -10,6 +10,14 @@ namespace {
 
 constexpr size_t kMostWaitingShown = 1000;
 
+// Empty if the type has none.
+std::string agent_of(const Desk& desk, const std::string& type) {
+  const Model& model = *desk.state.model.model;
+  const std::optional<TypeId> found = index_of(model.types, type);
+  const std::optional<Agent>* agent = found ? &model.types[*found].agent : nullptr;
+  return agent != nullptr && agent->has_value() ? (*agent)->name : "";
+}
+
 // Calls visit(space, node, failed).
 template <typename Visit>
 void for_each_failure(const Desk& desk, const Visit& visit) {
@@ -27,14 +35,12 @@ void add_waiting(Desk& desk, const std::string& space, const std::string& node,
     for (const Operation& operation : *list) {
       if (operation.chain.origin != trace || work.waiting.size() == kMostWaitingShown) continue;
       const AgentRun* run = desk.roster.find(space, node);
-      TraceWork::Waiting& shown = work.waiting.emplace_back(
-          TraceWork::Waiting{TraceName{desk.shard.id, operation.id}.text(), space, node,
-                             operation.kind == OperationKind::kEvent ? "event" : operation.name, "",
-                             run != nullptr && run->id == operation.id});
-      const Model& model = *desk.state.model.model;
-      const std::optional<TypeId> type = index_of(model.types, operations.type);
-      if (!type || operation.kind == OperationKind::kEdit) continue;
-      if (const std::optional<Agent>& agent = model.types[*type].agent) shown.agent = agent->name;
+      const bool is_edit = operation.kind == OperationKind::kEdit;
+      const char* unnamed = is_edit ? "edit" : "event";
+      work.waiting.push_back({TraceName{desk.shard.id, operation.id}.text(), space, node,
+                              operation.name.empty() ? unnamed : operation.name,
+                              is_edit ? "" : agent_of(desk, operations.type),
+                              run != nullptr && run->id == operation.id});
     }
   }
 }
@@ -57,11 +63,11 @@ std::vector<AgentStats> view_agents(const Desk& desk, Time now) {
     if (const auto line = desk.roster.lines().find(name); line != desk.roster.lines().end())
       agent.running = line->second.running;
   }
-  for_each_failure(desk,
-                   [&](const std::string&, const std::string&, const FailedOperation& failed) {
-                     if (const auto agent = named(failed.agent); agent != agents.end())
-                       ++agent->failed;
-                   });
+  for_each_failure(
+      desk, [&](const std::string&, const std::string&, const FailedOperation& failed) {
+        if (const auto agent = named(agent_of(desk, failed.type)); agent != agents.end())
+          ++agent->failed;
+      });
   return agents;
 }
 
@@ -70,7 +76,7 @@ std::vector<FailureView> view_failures(const Desk& desk, const FailureQuery& que
   for_each_failure(
       desk, [&](const std::string& space, const std::string& node, const FailedOperation& failed) {
         const TraceName id{desk.shard.id, failed.id};
-        if (failed.agent != query.agent || id <= query.after) return;
+        if (id <= query.after || agent_of(desk, failed.type) != query.agent) return;
         if (first.size() == query.limit && failed.id > first.rbegin()->first) return;
         first[failed.id] = {id,           space,           node,       failed.name, failed.payload,
                             failed.error, failed.attempts, failed.time};

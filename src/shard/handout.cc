@@ -25,12 +25,21 @@ struct NextOperation {
   Time later = Time::max();
 };
 
-NextOperation next_operation(const SpaceWork& work, const std::string& node, Time now) {
+NextOperation next_operation(const Desk& desk, const std::string& space, const std::string& node,
+                             Time now) {
+  const SpaceWork& work = desk.state.agenda.space(space);
   NextOperation next;
   const auto found = work.operations.find(node);
   if (found == work.operations.end()) return next;
   const Hold* hold = work.hold_on(node, now);
   if (hold != nullptr) next.later = hold->until;
+  // It would be shown what is about to change. The transaction that ends this tells the roster.
+  const auto graph = desk.state.spaces.find(space);
+  if ((graph != desk.state.spaces.end() &&
+       graph->second.graph->stale_links().awaits_mirror(node)) ||
+      (hold == nullptr && work.own_edits.contains(node))) {
+    return next;
+  }
   for (const std::list<Operation>* list : {&found->second.event, &found->second.actions}) {
     const auto first =
         hold == nullptr ? list->begin() : std::ranges::find(*list, hold->token, &Operation::holder);
@@ -77,7 +86,7 @@ void look_at(Desk& desk, Reminder place, Time now) {
   run_edits(desk, place, now);
   if (roster.is_placed(place.space, place.id)) return;
 
-  const NextOperation next = next_operation(desk.state.agenda.space(place.space), place.id, now);
+  const NextOperation next = next_operation(desk, place.space, place.id, now);
   if (next.operation == nullptr) {
     if (next.later != Time::max()) roster.remind({next.later, place.space, place.id});
     return;
@@ -138,8 +147,7 @@ void hand_out(Desk& desk, const std::string& name, size_t most, size_t most_neig
     std::optional<Roster::Ready> ready = desk.roster.take_ready(name);
     if (!ready) return;
     // Much may have happened to the node while it stood in line.
-    const Operation* operation =
-        next_operation(desk.state.agenda.space(ready->space), ready->node, now).operation;
+    const Operation* operation = next_operation(desk, ready->space, ready->node, now).operation;
     const Graph* graph =
         operation != nullptr ? desk.state.spaces.at(ready->space).graph.get() : nullptr;
     const NodeRef node = graph != nullptr ? node_with_operation(*graph, ready->node) : NodeRef{};
@@ -217,8 +225,7 @@ std::vector<LeasedOperation> hand_out_leases(Desk& desk, const LeaseRequest& req
            [&](AgentRun& run, const Operation& operation, AgentInput input) {
              // Runs are numbered anew at each start, so the time tells their leases apart.
              run.lease = fmt::format("{}-{:x}", run.number, now.time_since_epoch().count());
-             run.until = now + request.duration;
-             desk.roster.remind({run.until, run.space, run.node});
+             desk.roster.lease_until(run, now + request.duration);
              const StepRef step = operation.steps.empty() ? StepRef{} : operation.steps[0].second;
              leased.push_back({TraceName{desk.shard.id, run.id}.text(), run.lease,
                                run.chain.origin.text(), step.after, step.toward, run.attempts + 1,

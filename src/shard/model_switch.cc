@@ -86,6 +86,10 @@ Result<Switched> switch_model(Desk& desk, const NumberedModel& next, bool bindin
     std::vector<std::string_view> pending;
     for (const auto& [id, event] : desk.state.agenda.space(name).events) pending.emplace_back(id);
     transaction.graph().switch_model(next.model, pending);
+    // The model may be what mends a loop.
+    for (const auto& [id, node] : desk.state.agenda.space(name).operations) {
+      if (!node.event.empty() && node.event.front().loop) transaction.operations().rouse(id);
+    }
     transaction.seal();
     if (transaction.graph().store().has_mirrors()) transaction.letters().tell_of_every_link();
     transaction.news().of_batch = true;

@@ -86,15 +86,15 @@ void OperationWriter::seal(const Changes& changes) {
 }
 
 void OperationWriter::end_all(const std::string& node) {
-  if (const auto failures = work_.failures.find(node); failures != work_.failures.end()) {
-    for (const FailedOperation& failed : failures->second.kept)
-      news().dismissed.emplace_back(node, failed.id);
-  }
+  if (work_.failures.contains(node))
+    news().dismissed.emplace_back(node, OperationNews::kEveryFailure);
   const auto operations = work_.operations.find(node);
   if (operations == work_.operations.end()) return;
   deleted_.insert(node);
   for (const Operation& event : operations->second.event) {
-    report(end(node, event), "");
+    const std::vector<StepRef> steps = end(node, event);
+    if (!steps.empty())
+      report(steps, fmt::format("{} was deleted before its event ran", quote(node)));
     if (event.loop) transaction_.announce(*event.loop, true);
   }
   for (const Operation& action : operations->second.actions)
@@ -145,7 +145,7 @@ void OperationWriter::queue_event(NodeRef node, std::span<const Changes::Woken> 
   if (const Hold* hold = work_.hold_on(id, now); hold != nullptr && transaction_.is_holder(id))
     event.holder = hold->token;
   if (std::vector<LoopMember> cycle = cycle_back_to({transaction_.space(), id}, type, trail);
-      !cycle.empty() && !event.loop) {
+      !cycle.empty() && !event.loop && !event.chain.trails.empty()) {
     event.loop = report_loop(std::move(cycle), transaction_.chain().lifts, now,
                              desk_.shard.pace.settings.loop_block);
     event.due = event.loop->blocked_until;
@@ -167,7 +167,7 @@ void OperationWriter::merge(const std::string& node, const Operation& present, b
   event.loop = present.loop;
   event.holder = present.holder;
   event.attempts = just_ran ? 0 : present.attempts;
-  if (present.chain.distance > event.chain.distance) event.chain = present.chain;
+  event.chain.merge(present.chain);
 }
 
 // Empty unless the chain has gone round too often.
@@ -230,14 +230,30 @@ void OperationWriter::report(std::span<const StepRef> steps, const std::string& 
   }
 }
 
+// Operations may have waited for a hold, for a plan's edit, or for a mirror.
+void OperationWriter::notice_freed(const Changes& changes) {
+  const auto notice = [&](const std::string& node) {
+    if (work_.operations.contains(node)) desk_.roster.notice(transaction_.space(), node);
+  };
+  for (const auto& [node, hold] : transaction_.news().holds) notice(node);
+  for (const OperationNews::Progress& progress : news().progress) {
+    if (const auto plan = work_.plans.find(progress.plan); plan != work_.plans.end())
+      notice(plan->second.node);
+  }
+  const StaleLinks& stale = transaction_.graph().stale_links();
+  for (const StaleLinks::Change& change : changes.stale) {
+    if (stale.awaits_mirror(change.key.id)) notice(change.key.id);
+  }
+}
+
 void OperationWriter::adopt(const Changes& changes) {
   Roster& roster = desk_.roster;
   const std::string& space = transaction_.space();
   for (const OperationNews::Ended& ended : news().ended) {
-    if (const AgentRun* run = roster.find(space, ended.node); run != nullptr && run->id == ended.id)
-      roster.drop(*run);
+    if (ended.kind != OperationKind::kEdit) roster.withdraw(space, ended.node, ended.id);
     roster.notice(space, ended.node);
   }
+  notice_freed(changes);
   bool any_disturbed = false;
   for (const OperationNews::Queued& queued : news().queued) {
     AgentRun* run = roster.find(space, queued.node);

@@ -50,6 +50,7 @@ class OperationWriter {
   OperationNews& news();
   OperationId next_id() { return desk_.state.agenda.work().last_operation + ++new_ids_; }
   const Operation* event_of(const std::string& node) const;
+  void notice_freed(const Changes& changes);
   void end_all(const std::string& node);
   void queue_event(NodeRef node, std::span<const Changes::Woken> causes);
   void merge(const std::string& node, const Operation& present, bool near, Operation& event);

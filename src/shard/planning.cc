@@ -4,7 +4,7 @@
 
 namespace freshet {
 
-Status check_offspring(Desk& desk, const Chain& chain, size_t count, Time now) {
+Status check_offspring(const Desk& desk, const Chain& chain, size_t count) {
   if (count == 0 || chain.generation == 0) return {};
   const Settings& settings = desk.shard.pace.settings;
   if (chain.generation >= settings.operation_depth) {
@@ -13,13 +13,20 @@ Status check_offspring(Desk& desk, const Chain& chain, size_t count, Time now) {
         "{} operations in a row have each started the next, which is the limit operation_depth",
         chain.generation);
   }
-  Desk::Family& family = desk.families[chain.family];
-  family = {family.operations + count, now};
-  if (family.operations <= settings.operation_limit) return {};
+  const auto family = desk.families.find(chain.family);
+  if (count + (family != desk.families.end() ? family->second.operations : 0) <=
+      settings.operation_limit)
+    return {};
   return fail(
       ErrorKind::kTooLarge,
       "more than {} operations have descended from one run, which is the limit operation_limit",
       settings.operation_limit);
+}
+
+void count_offspring(Desk& desk, const Chain& chain, size_t count, Time now) {
+  if (count == 0 || chain.generation == 0) return;
+  Desk::Family& family = desk.families[chain.family];
+  family = {family.operations + count, now};
 }
 
 Plan make_plan(const Transaction& transaction, ShardId shard, const LoopMember& author,
@@ -39,9 +46,11 @@ Plan make_plan(const Transaction& transaction, ShardId shard, const LoopMember& 
     return found->second;
   };
   for (const StartedOperation& operation : started) {
-    plan.add({operation.space.empty() ? author.space : operation.space, operation.node,
-              operation.verb, operation.action, checkpoint(operation.after),
-              checkpoint(operation.toward)});
+    const std::string& space = operation.space.empty() ? author.space : operation.space;
+    const bool is_own_edit = space == author.space && operation.node == author.id &&
+                             !operation.action.empty() && is_reserved_verb(operation.verb);
+    plan.add({space, operation.node, operation.verb, operation.action, checkpoint(operation.after),
+              checkpoint(operation.toward), is_own_edit});
   }
   return plan;
 }

@@ -58,7 +58,7 @@ class RunEnder {
     Arena arena;
     FRESHET_ASSIGN(const FieldValues values, read_written(type_, result, arena));
     FRESHET_TRY(check_checkpoints(result.operations));
-    if (const Status allowed = check_offspring(desk_, run_.chain, result.operations.size(), now_);
+    if (const Status allowed = check_offspring(desk_, run_.chain, result.operations.size());
         !allowed.ok())
       return take_error(allowed.error().message, 1);
     FRESHET_TRY(succeed(values, result.operations));
@@ -137,6 +137,7 @@ class RunEnder {
       transaction.operations().start(std::move(plan));
     }
     FRESHET_TRY(transaction.commit());
+    count_offspring(desk_, transaction.chain(), started.size(), now_);
     ++desk_.shard.counts.evaluations;
     ++desk_.shard.stats.agent_runs;
     return {};
@@ -154,7 +155,7 @@ class RunEnder {
         steps, fmt::format("the agent of {} failed on {}: {}", quote(run_.node),
                            is_event() ? "an event" : "the action " + failed.name, error));
     transaction.news().operations.failed.emplace_back(
-        run_.node, FailedOperation{run_.id, run_.agent, failed.name, failed.payload,
+        run_.node, FailedOperation{run_.id, type_.name, failed.name, failed.payload,
                                    std::move(error), run_.attempts + 1, now_});
     FRESHET_TRY(transaction.commit());
     ++desk_.shard.stats.agent_failures;
@@ -207,8 +208,7 @@ Result<ReportState> take_agent_report(Desk& desk, const std::string& agent,
   AgentRun* run = find_leased(desk, agent, report, now);
   if (run == nullptr) return lease_has_ended(report);
   if (report.renew_for) {
-    run->until = now + *report.renew_for;
-    desk.roster.remind({run->until, run->space, run->node});
+    desk.roster.lease_until(*run, now + *report.renew_for);
     return ReportState::kRenewed;
   }
   Result<ReportState> state =

@@ -17,15 +17,20 @@ std::vector<Reminder> Roster::take_noticed(Time now) {
     if (noticed_.empty() || noticed_.back() != reminders_.top())
       noticed_.push_back(reminders_.top());
   }
+  for (; !leases_.empty() && leases_.begin()->first <= now; leases_.erase(leases_.begin())) {
+    const AgentRun& run = runs_.at(leases_.begin()->second);
+    notice(run.space, run.node);
+  }
   return std::exchange(noticed_, {});
 }
 
 Time Roster::next_due() const {
   if (!noticed_.empty()) return Time::min();
-  return reminders_.empty() ? Time::max() : reminders_.top().due;
+  return std::min(reminders_.empty() ? Time::max() : reminders_.top().due,
+                  leases_.empty() ? Time::max() : leases_.begin()->first);
 }
 
-AgentRun* const* Roster::place_of(std::string_view space, std::string_view node) const {
+const Roster::Place* Roster::place_of(std::string_view space, std::string_view node) const {
   const auto places = places_.find(space);
   if (places == places_.end()) return nullptr;
   const auto found = places->second.find(node);
@@ -43,10 +48,11 @@ bool Roster::is_placed(std::string_view space, std::string_view node) const {
 }
 
 void Roster::enlist(const std::string& agent, Ready ready) {
-  places_[ready.space][ready.node] = nullptr;
-  std::deque<Ready>& line = lines_[agent].ready;
+  Line& line = lines_[agent];
+  Place& place = places_[ready.space][ready.node];
   // One that has asked for a link has had its turn in the line already.
-  line.insert(ready.wide_links.empty() ? line.end() : line.begin(), std::move(ready));
+  const auto before = ready.wide_links.empty() ? line.ready.end() : line.ready.begin();
+  place = {nullptr, &line, line.ready.insert(before, std::move(ready))};
 }
 
 bool Roster::has_ready(std::string_view agent) const {
@@ -65,7 +71,7 @@ std::optional<Roster::Ready> Roster::take_ready(std::string_view agent) {
 
 AgentRun& Roster::start(AgentRun run) {
   AgentRun& started = runs_.emplace(run.number, std::move(run)).first->second;
-  places_[started.space][started.node] = &started;
+  places_[started.space][started.node] = {&started};
   ++lines_[started.agent].running;
   return started;
 }
@@ -76,11 +82,28 @@ AgentRun* Roster::find(uint64_t number) {
 }
 
 AgentRun* Roster::find(std::string_view space, std::string_view node) {
-  AgentRun* const* place = place_of(space, node);
-  return place != nullptr ? *place : nullptr;
+  const Place* place = place_of(space, node);
+  return place != nullptr ? place->run : nullptr;
+}
+
+void Roster::lease_until(AgentRun& run, Time until) {
+  leases_.erase({std::exchange(run.until, until), run.number});
+  leases_.emplace(until, run.number);
+}
+
+void Roster::withdraw(const std::string& space, const std::string& node, OperationId id) {
+  const Place* place = place_of(space, node);
+  if (place == nullptr) return;
+  if (place->run == nullptr) {
+    place->line->ready.erase(place->entry);
+    unplace(space, node);
+  } else if (place->run->id == id) {
+    drop(*place->run);
+  }
 }
 
 void Roster::drop(const AgentRun& run) {
+  leases_.erase({run.until, run.number});
   unplace(run.space, run.node);
   --lines_[run.agent].running;
   runs_.erase(uint64_t{run.number});

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <queue>
+#include <set>
 #include <unordered_map>
 
 #include "graph/stale_links.h"
@@ -58,7 +59,7 @@ class Roster {
     std::vector<LinkId> wide_links;  // that its script has asked for
   };
   struct Line {
-    std::deque<Ready> ready;
+    std::list<Ready> ready;
     size_t running = 0;
   };
 
@@ -84,20 +85,30 @@ class Roster {
   AgentRun& start(AgentRun run);
   AgentRun* find(uint64_t number);
   AgentRun* find(std::string_view space, std::string_view node);
+  // Its node is noticed then.
+  void lease_until(AgentRun& run, Time until);
   void drop(const AgentRun& run);
+  // The operation has ended: drops its run, or takes its node out of the line.
+  void withdraw(const std::string& space, const std::string& node, OperationId id);
   // Its operation is to run again.
   void put_back(const AgentRun& run);
   // When the oldest operation that the agent has or could take began to wait.
   std::optional<Time> oldest(std::string_view agent) const;
 
  private:
-  AgentRun* const* place_of(std::string_view space, std::string_view node) const;
+  struct Place {
+    AgentRun* run = nullptr;
+    Line* line = nullptr;  // these two while there is no run
+    std::list<Ready>::iterator entry;
+  };
+
+  const Place* place_of(std::string_view space, std::string_view node) const;
   void unplace(const std::string& space, const std::string& node);
   std::vector<Reminder> noticed_;
   Reminders reminders_;
   std::map<std::string, Line, std::less<>> lines_;
-  // By space and node. Null while it is in a line.
-  std::map<std::string, TextMap<AgentRun*>, std::less<>> places_;
+  std::map<std::string, TextMap<Place>, std::less<>> places_;  // by space and node
+  std::set<std::pair<Time, uint64_t>> leases_;
   std::unordered_map<uint64_t, AgentRun> runs_;
 };
 

@@ -282,7 +282,7 @@ Status Transaction::commit_unchecked() {
 
 void Transaction::adopt() {
   committed_ = true;
-  if (!news_.operations.empty()) operations_.adopt(*changes_);
+  if (!news_.operations.empty() || !work_.operations.empty()) operations_.adopt(*changes_);
   graph().commit();
   ShardState& state = desk_.state;
   if (last_version_ != state.last_version) state.last_version = space_.last_change = last_version_;

@@ -34,7 +34,7 @@ void parts(auto& io, Is<Loop> auto& x) { io(x.report, x.disturbed, x.waiters); }
 void parts(auto& io, Is<Hold> auto& x) { io(x.token, x.until); }
 void parts(auto& io, Is<VersionName> auto& x) { io(x.name, x.input_version); }
 void parts(auto& io, Is<Plan::Step> auto& x) {
-  io(x.space, x.node, x.verb, x.action, x.after, x.toward, x.state);
+  io(x.space, x.node, x.verb, x.action, x.after, x.toward, x.is_own_edit, x.state);
 }
 void parts(auto& io, Is<Plan::Checkpoint> auto& x) { io(x.name, x.left, x.failed, x.next); }
 void parts(auto& io, Is<Plan> auto& x) {
@@ -46,11 +46,11 @@ void parts(auto& io, Is<Operation> auto& x) {
 }
 void parts(auto& io, Is<NodeOperations> auto& x) { io(x.type, x.event, x.actions, x.edits); }
 void parts(auto& io, Is<FailedOperation> auto& x) {
-  io(x.id, x.agent, x.name, x.payload, x.error, x.attempts, x.time);
+  io(x.id, x.type, x.name, x.payload, x.error, x.attempts, x.time);
 }
 void parts(auto& io, Is<NodeFailures> auto& x) { io(x.kept, x.shown); }
 void parts(auto& io, Is<SpaceWork> auto& x) {
-  io(x.events, x.loops, x.holds, x.names, x.operations, x.failures, x.plans);
+  io(x.events, x.loops, x.holds, x.names, x.operations, x.failures, x.plans, x.own_edits);
 }
 void parts(auto& io, Is<OpenTrace> auto& x) {
   io(x.waits, x.waiters, x.loop, x.batch_began, x.failure);

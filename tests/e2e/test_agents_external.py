@@ -272,3 +272,65 @@ def test_bad_requests_name_their_cause(server):
     assert "max" in server.request("POST", "/v1/agents/pricing/lease", {"max": 0}).problem(400)
     assert "computed by an agent" in server.send(edit("bike", price=1)).problem(422)
     assert "did you mean 'quote'" in server.send({"do": "qoute", "node": "bike"}).problem(422)
+
+
+def test_an_id_that_waited_for_one_agent_can_go_to_another(serve):
+    server = serve(MODEL + "[types.note.agent]\nscript = 'function on_event() end'")
+    start(server, put("a", "part"))
+    server.apply(remove("a"), put("a", "note"), timeout=100)
+    assert server.metric("freshet_agent_oldest_seconds") == 0
+
+
+def test_deleting_a_node_fails_the_checkpoint_that_its_event_was_toward(server):
+    trace = start(server, {"do": "quote", "node": "bike"})
+    answer(server, result(lease(server)[0], operations=[
+        {"do": "event", "node": "wheel", "toward": "c"}, put("late", "part") | {"after": "c"}]))
+    assert lease(server, wait=30)[0]["node"]["id"] == "wheel"
+    start(server, remove("wheel"))
+    work_until_over(server, trace)
+    assert state(server, trace) == "failed"
+    server.get_node("late").problem(404)
+
+
+def test_failures_follow_a_renamed_agent(server):
+    server.request("PATCH", "/v1/settings", {"agent_attempts": 1}).ok()
+    start(server, remove("wheel"), remove("bike"), put("a", "part"), {"do": "quote", "node": "a"})
+    for _ in range(2):
+        answer(server, result(lease(server, wait=30)[0], error="no"))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(server.client().put_model, MODEL.replace('"pricing"', '"rates"'))
+        path = "/v1/agents/rates"
+        wait_for(lambda: server.get(f"{path}/failures").status == 200, "the new model")
+        assert len(server.get(f"{path}/failures").ok()["failures"]) == 2
+        [operation] = server.request("POST", f"{path}/lease", {"wait": 30}).ok()["operations"]
+        server.request("POST", f"{path}/results", {"results": [result(operation)]}).ok()
+
+
+def test_an_exchange_under_steady_edits_is_no_loop(serve):
+    server = serve("""
+[types.t.fields]
+own = { type = "integer", default = 0 }
+[types.t.links]
+parent = { to = "t", reverse = "children" }
+[types.t.agent]
+reads = { parent = ["down"], children = ["up"] }
+writes = { up = "integer", down = "integer" }
+external = "pricing"
+""")
+    settings = {"loop_limit": 5, "lag_step": 0, "hot_lag": 0}
+    server.request("PATCH", "/v1/settings", settings).ok()
+    names = ["a", "b", "c", "d"]
+    start(server, put("a", "t"), *(put(n, "t", {"parent": p}) for p, n in zip(names, names[1:])))
+
+    def exchanged(operation):
+        def across(link, field):
+            return operation["node"]["fields"]["own"] + sum(
+                other["fields"][field] or 0 for other in operation["neighbours"][link])
+        return result(operation, fields={"up": across("children", "up"),
+                                         "down": across("parent", "down")})
+
+    for turn in range(150):
+        start(server, edit("a", own=turn))
+        start(server, edit("d", own=turn))
+        post(server, *map(exchanged, lease(server))).ok()
+    assert server.metric("freshet_blocks_total") == 0

@@ -116,7 +116,8 @@ def test_a_loop_is_named_whole_and_an_edit_ends_it(serve, other):
     server.request("PATCH", "/v1/settings", {"loop_limit": 5, "loop_block": 600}).ok()
     server.apply(put("a", "n", x=1), put("hanger", "n"))
     server.apply(put("b", "n", {"to": [{"to": "a", "space": "main"}]}), space=other)
-    reply = server.send(edit("a", {"to": [{"to": "b", "space": other}, "hanger"]}), timeout=100).ok()
+    closing = edit("a", {"to": [{"to": "b", "space": other}, "hanger"]})
+    reply = server.send(closing, timeout=100).ok()
     assert reply["state"] == "blocked"
     named = {(one["space"], one["id"], one["field"]) for one in reply["loop"]["cycle"]}
     assert named == {("main", "a", "y"), (other, "b", "y")}
@@ -130,6 +131,36 @@ def test_a_loop_is_named_whole_and_an_edit_ends_it(serve, other):
     wait_for(lambda: server.metric("freshet_open_traces") == 0, "the loop to end")
     assert server.get("/v1/loops").ok()["loops"] == []
     assert server.fields("hanger")["y"] == 1
+
+
+def test_a_new_script_ends_a_loop_at_once(serve):
+    server = serve(model(SUM))
+    server.request("PATCH", "/v1/settings", {"loop_limit": 5, "loop_block": 600}).ok()
+    circle = put("a", "n", {"to": ["b"]}, x=1), put("b", "n", {"to": ["a"]})
+    assert server.send(*circle, timeout=100).ok()["state"] == "blocked"
+    server.put_model(model("function on_event() return { y = 3 } end")).ok()
+    assert (server.column("y"), server.get("/v1/loops").ok()["loops"]) == ({"a": 3, "b": 3}, [])
+
+
+def test_an_action_sees_a_new_link_to_another_space_and_the_last_actions_update(serve):
+    server = serve(model("""function on_action(name, payload, node, neighbours, ops)
+      local x = node.fields.x + neighbours.to[1].fields.y
+      ops.update { node = node.id, version = "*", fields = { x = x } } end
+      function on_event(node) return { y = node.fields.x } end""", 'actions = ["add"]'))
+    server.apply(put("rate", "n", x=5), space="far")
+    server.apply(put("a", "n", {"to": [{"to": "rate", "space": "far"}]}),
+                 *[{"do": "add", "node": "a"}] * 20, timeout=100)
+    assert server.fields("a")["x"] == 100
+
+
+def test_a_model_that_reads_more_of_another_space_waits_for_it(serve):
+    server = serve(model(SUM), "--shards", 2)
+    server.apply(put("a", "n"))
+    for space in "bcde":
+        server.apply(put("n", "n", {"to": [{"to": "a", "space": "main"}]}, x=2), space=space)
+    wider = model(SUM.replace("(source.fields.y or 0)", "10 * source.fields.x"))
+    server.put_model(wider.replace('["y"]', '["x"]')).ok()
+    assert (server.fields("a")["y"], server.metric("freshet_agent_failures_total")) == (80, 0)
 
 
 def test_a_loop_that_converges_is_no_loop(serve):
@@ -188,7 +219,9 @@ def test_the_approval_example(serve):
         "done", "done", "done", "failed", "cancelled"]
 
     server.cli("set", "security", "limit=300000")
-    server.apply({"do": "submit", "node": "campus"})
+    server.cli("set", "campus", "status=draft")
+    twice = server.send(*[{"do": "submit", "node": "campus"}] * 2).ok()
+    assert "already" in twice["error"] and server.fields("security")["approved"] == 2
     assert server.fields("campus")["status"] == "released"
 
 

@@ -177,7 +177,7 @@ void Member::Organs::on_resumed(MemberId subscriber, Traffic traffic) {
 
 void Member::Organs::on_health(const PeerHealth& health) {
   stirred_ = true;
-  statuses.set_reachable(health.member, health.state == PeerState::kUp);
+  statuses.set_reachable(health.member, health.reachable);
   if (!health.problem.empty()) {
     context.log(true, health.problem);
   } else if (health.state == PeerState::kUp) {

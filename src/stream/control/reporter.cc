@@ -135,7 +135,7 @@ ClusterReport Reporter::cluster(const std::vector<PeerHealth>& links) const {
     member.id = id;
     member.problem = member.link ? member.link->problem : std::string();
     if (member.problem.empty()) member.problem = statuses.problem_with(id);
-    const bool heard = member.link && member.link->state == PeerState::kUp;
+    const bool heard = member.link && member.link->reachable;
     member.up = is_here(context, id) || (heard && !report.founded);
     report.members.push_back(std::move(member));
   }

@@ -10,20 +10,6 @@ namespace {
 
 constexpr uint32_t kUsualCopies = 3;
 
-Status check_stream_name(std::string_view name) {
-  const auto allowed = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||
-           c == '_' || c == '-';
-  };
-  if (!name.empty() && name.size() <= kMaxStreamNameBytes && std::ranges::all_of(name, allowed) &&
-      name != "." && name != "..") {
-    return {};
-  }
-  return fail(ErrorKind::kUnfit,
-              "{} is no name for a stream: use 1 to {} letters, digits, '.', '_' and '-'",
-              quote(name), kMaxStreamNameBytes);
-}
-
 Status check_stream_settings(const ClusterView& view, const StreamSettings& settings,
                              const ViewStream& old) {
   if (settings.partitions == 0 || settings.partitions > kMaxStreamPartitions) {
@@ -149,6 +135,20 @@ void mark_in_view(ClusterView& view, const ControlCommand& command) {
 }
 
 }  // namespace
+
+Status check_stream_name(std::string_view name) {
+  const auto allowed = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '.' ||
+           c == '_' || c == '-';
+  };
+  if (!name.empty() && name.size() <= kMaxStreamNameBytes && std::ranges::all_of(name, allowed) &&
+      name != "." && name != "..") {
+    return {};
+  }
+  return fail(ErrorKind::kUnfit,
+              "{} is no name for a stream: use 1 to {} letters, digits, '.', '_' and '-'",
+              quote(name), kMaxStreamNameBytes);
+}
 
 Error unknown_stream(std::string_view name) {
   return fail(ErrorKind::kUnknown, "there is no stream {}", quote(name));

@@ -175,6 +175,21 @@ TEST_F(MemberTest, CopiesAndAppendersSpreadToANewNode) {
   EXPECT_EQ(at(1).member().cluster().members[1].state, MemberState::kDrained);
 }
 
+TEST_F(MemberTest, ADrainDoesNotWaitForALostNodeToTakeItsCopies) {
+  world.tuning.lost_after = seconds(2);
+  start(4);
+  must(create("s"));
+  at(4).kill();
+  world.run_for(seconds(5));
+  must(await<Status>([&](auto done) { at(1).use().drain_member(2, done); }));
+  world.run_for(seconds(5));
+  EXPECT_EQ(at(1).member().cluster().members[1].state, MemberState::kDrained);
+
+  must(at(4).start());
+  world.run_for(seconds(5));
+  EXPECT_THAT(shares(&MemberReport::copies), ElementsAre(1, 0, 1, 1));
+}
+
 TEST_F(MemberTest, RetentionKeepsItsSizeAndTheProducers) {
   start(1);
   must(create("s", {.retention_bytes = 100'000, .retention_age = seconds(60)}));

@@ -104,10 +104,15 @@ void Directory::carry_out() {
   for (const auto& [name, stream] : view_.streams) by_id_.emplace(stream.id, &stream);
   copies_.keep_only([&](PartitionId id) { return id == kControlPartition || stream_of(id).ok(); });
 
+  Seats lost;
+  for (const auto& [id, member] : view_.members) {
+    if (member.lost) lost.push_back(member.identity);
+  }
   const Seats voters = view_.voters();
   copies_.follow(kControlPartition, {.name = "the control stream",
                                      .target = voters,
-                                     .copies = static_cast<uint32_t>(voters.size())});
+                                     .copies = static_cast<uint32_t>(voters.size()),
+                                     .lost = lost});
   for (const auto& [name, stream] : view_.streams) {
     const StreamSettings& settings = stream.settings;
     const uint32_t copies = view_.copies_of(settings);
@@ -117,7 +122,8 @@ void Directory::carry_out() {
                       stream.targets[index],
                       {settings.retention_bytes, settings.retention_age, stream.floor_of(index)},
                       copies,
-                      settings.level});
+                      settings.level,
+                      lost});
     }
   }
   copies_.wake_all();

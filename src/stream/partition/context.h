@@ -46,6 +46,7 @@ struct PartitionPlan {
   Retention retention;
   uint32_t copies = 1;
   AckLevel level;
+  std::vector<Identity> lost;  // members that no move waits for
 
   bool operator==(const PartitionPlan&) const = default;
 };

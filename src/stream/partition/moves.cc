@@ -31,9 +31,12 @@ bool Mover::is_wanted(Seat seat) const {
 bool Mover::may_remove(Seat seat) const {
   Seats rest = log_.placement();
   std::erase(rest, seat);
-  const size_t wanted = std::ranges::count_if(rest, [&](Seat each) { return is_wanted(each); });
-  return wanted >= plan_.target.size() &&
-         count_live(context_, log_, rest) >= majority_of(rest.size());
+  for (const Identity member : plan_.target) {
+    const bool seated = std::ranges::any_of(
+        rest, [&](Seat each) { return member_of(each) == member_of(member) && is_wanted(each); });
+    if (!seated && !has_seat(plan_.lost, member)) return false;
+  }
+  return count_live(context_, log_, rest) >= majority_of(rest.size());
 }
 
 std::optional<Seats> Mover::next_placement() const {

@@ -17,6 +17,11 @@ endif()
 add_compile_options(-ffp-contract=off)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
+# GCC takes each source in a joined file for a header.
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-subobject-linkage)
+endif()
+
 option(FRESHET_WERROR "Treat compiler warnings as errors" OFF)
 if(FRESHET_WERROR)
   add_compile_options(-Werror)

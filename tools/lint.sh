@@ -31,7 +31,7 @@ check shellcheck shellcheck "${shell[@]}"
 check prettier node_modules/.bin/prettier --check "${typescript[@]}"
 check eslint node_modules/.bin/eslint --max-warnings 0
 for folder in sdk/typescript web; do
-  [[ ! -f $folder/package.json ]] || check "tsc $folder" npm --silent --prefix "$folder" run check
+  check "tsc $folder" npm --silent --prefix "$folder" run check
 done
 check clang-tidy "$PYTHON" tools/tidy.py "$@"
 

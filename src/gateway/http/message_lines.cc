@@ -5,7 +5,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "gateway/http/base64.h"
-#include "stream/host/message_batch.h"
+#include "stream/host/stored_messages.h"
 
 namespace freshet {
 namespace {
@@ -83,12 +83,8 @@ class CoordinateWriter {
 // Calls visit(message, sequence). False if the payload does not hold what the record says.
 template <typename Visit>
 bool each_message(const LogRecord& record, uint64_t from, uint64_t to, Visit visit) {
-  if (record.batch.format != kMessageBatchFormat) return false;
-  MessageBatchReader reader(record.batch.payload);
+  StoredMessages reader(record, from);
   UserMessage message;
-  for (uint64_t passed = record.batch.skip + from - record.start.sequence; passed > 0; --passed) {
-    reader.next(message);
-  }
   for (uint64_t sequence = from; sequence < to; ++sequence) {
     if (!reader.next(message)) return false;
     visit(message, sequence);

@@ -5,6 +5,7 @@
 #include "base/json_writer.h"
 #include "base/text.h"
 #include "gateway/http/message_lines.h"
+#include "stream/host/kafka_batch.h"
 #include "stream/host/names.h"
 #include "stream/host/service.h"
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr size_t kLargestNumber = std::numeric_limits<int64_t>::max();
 constexpr size_t kMostWithoutFollow = 100'000;
+constexpr size_t kMostPieceBytes = 16 << 20;
 constexpr Duration kStatusEvery = std::chrono::seconds(1);
 constexpr Duration kQuietWait = std::chrono::seconds(10);
 
@@ -90,6 +92,8 @@ size_t page_weight(const StreamPage& page, LineForm form) {
   for (const LogRecord& record : page.batches) {
     bytes += kLineBytes * (form == LineForm::kMessages ? record.batch.count : 1);
     if (form != LineForm::kCoordinates) bytes += record.batch.payload.size();
+    // It may inflate to any size.
+    if (record.batch.format == kKafkaBatchFormat) bytes = std::max(bytes, Caller::kLightBytes + 1);
   }
   return bytes;
 }
@@ -104,14 +108,14 @@ class StreamSubscription : public std::enable_shared_from_this<StreamSubscriptio
   void pull(const CallerPtr& caller) {
     streams_.read(query_, [self = shared_from_this(), caller](Result<StreamPage> page) {
       const size_t bytes = page.ok() ? page_weight(*page, self->request_.form) : 0;
-      caller->run(bytes, [self, caller, bytes, page = std::move(page)] {
+      caller->run(bytes, [self, caller, bytes, page = std::move(page)]() mutable {
         caller->respond(self->piece(page, bytes));
       });
     });
   }
 
  private:
-  HttpResponse piece(const Result<StreamPage>& page, size_t bytes) {
+  HttpResponse piece(Result<StreamPage>& page, size_t bytes) {
     if (!page.ok()) return failure(page.error(), {});
     HttpResponse response{.content_type = "application/x-ndjson"};
     response.body.reserve(bytes + bytes / 4);
@@ -141,7 +145,8 @@ class StreamSubscription : public std::enable_shared_from_this<StreamSubscriptio
     return response;
   }
 
-  Status add_lines(std::string& out, const StreamPage& page) {
+  // Ends the page early if its batches inflate to too much.
+  Status add_lines(std::string& out, StreamPage& page) {
     if (page.retracted) out += fmt::format("{{\"retract\":{}}}\n", page.next);
     for (const LogRecord& record : page.batches) {
       const uint64_t from = std::max(query_.from, record.start.sequence);
@@ -150,6 +155,10 @@ class StreamSubscription : public std::enable_shared_from_this<StreamSubscriptio
       FRESHET_TRY(
           append_message_lines(out, request_.form, query_.partition.index, record, from, to));
       query_.max_messages -= to - from;
+      if (out.size() < kMostPieceBytes) continue;
+      page.next = to;
+      page.epoch = record.epoch.counter;
+      break;
     }
     return {};
   }

@@ -1,1 +1,1 @@
-freshet_library(stream_host USES freshet_stream_control PRIVATE freshet_platform)
+freshet_library(stream_host USES freshet_stream_control PRIVATE freshet_platform PkgConfig::codecs)

@@ -97,6 +97,10 @@ class StreamHost final : public StreamService {
     });
   }
 
+  void trim(PartitionId partition, uint64_t before, StreamDone done) override {
+    at_once(done, [this, partition, before, done] { member_.trim(partition, before, done); });
+  }
+
   void cluster(StreamReply<ClusterReport> reply) override {
     at_once(reply, [this, reply] { reply(member_.cluster()); });
   }

@@ -71,6 +71,7 @@ class StreamService {
   using SettingsEdit = std::function<Status(bool exists, StreamSettings& settings)>;
   virtual void put_stream(std::string name, SettingsEdit edit, StreamDone done) = 0;
   virtual void delete_stream(std::string name, StreamDone done) = 0;
+  virtual void trim(PartitionId partition, uint64_t before, StreamDone done) = 0;
 
   // Answers from this member's own view, also while it is not ready.
   virtual void cluster(StreamReply<ClusterReport> reply) = 0;

@@ -1,5 +1,5 @@
 freshet_library(cli
-  USES freshet_table freshet_graph freshet_router freshet_http freshet_platform freshet_sdk
+  USES freshet_table freshet_graph freshet_router freshet_http freshet_kafka freshet_platform freshet_sdk
   PRIVATE freshet_lua CLI11::CLI11 spdlog::spdlog)
 set_source_files_properties(command_line.cc PROPERTIES
   COMPILE_DEFINITIONS FRESHET_VERSION="${PROJECT_VERSION}")

@@ -156,7 +156,17 @@ class CommandLine {
         ->check(CLI::Range(0.0, kYearSeconds).description(""))
         ->capture_default_str()
         ->type_name("SECONDS");
+    add_kafka_flags(command);
     add_cluster_flags(command);
+  }
+
+  void add_kafka_flags(CLI::App& command) {
+    CLI::Option* kafka =
+        command.add_option("--kafka", serve_.kafka, "Where to listen for Kafka's clients");
+    kafka->type_name("HOST:PORT");
+    add_number(command, "--kafka-auto-create", serve_.kafka_auto_create, 1, kMaxStreamPartitions,
+               "Create a topic on first use, with this many partitions")
+        ->needs(kafka);
   }
 
   void add_cluster_flags(CLI::App& command) {

@@ -9,6 +9,7 @@
 
 #include "cli/input_file.h"
 #include "gateway/http/server.h"
+#include "gateway/kafka/server.h"
 #include "platform/logging.h"
 #include "stream/backplane/cluster_key.h"
 #include "stream/host/host.h"
@@ -64,6 +65,18 @@ Result<HostOptions> host_options(const ServeOptions& options) {
   return host;
 }
 
+// Null without --kafka.
+Result<std::unique_ptr<KafkaServer>> listen_for_kafka(const ServeOptions& options,
+                                                      const HttpLimits& http) {
+  if (options.kafka.empty()) return std::unique_ptr<KafkaServer>();
+  const Result<ListenAddress> address = parse_listen_address(options.kafka);
+  if (!address.ok()) return address.error().at("--kafka");
+  Result<std::unique_ptr<KafkaServer>> server = KafkaServer::listen(
+      {address->ip, address->port, options.kafka_auto_create, http.connections / 4});
+  if (!server.ok()) return server.error().at("--kafka");
+  return server;
+}
+
 Status put_in_force(Router& router, const Model& model, const std::string& file) {
   const auto answer = std::make_shared<std::promise<Result<ModelAnswer>>>();
   auto answered = answer->get_future();
@@ -87,7 +100,9 @@ Status serve(const ServeOptions& options) {
   if (!options.model_file.empty()) {
     FRESHET_ASSIGN(model, load_model_file(options.model_file));
   }
-  FRESHET_ASSIGN(const auto server, HttpServer::listen(*address, limits_for_this_process()));
+  const HttpLimits limits = limits_for_this_process();
+  FRESHET_ASSIGN(const auto server, HttpServer::listen(*address, limits));
+  FRESHET_ASSIGN(auto kafka, listen_for_kafka(options, limits));
 
   // A closed log pipe or a limit on file size must fail one write, not end the process.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
@@ -97,8 +112,13 @@ Status serve(const ServeOptions& options) {
   FRESHET_ASSIGN(auto streams, open_stream_host(host));
 
   server->stop_on_signals();
+  if (kafka) {
+    kafka->start(*streams);
+    log_info("serving Kafka's clients on " + kafka->address());
+  }
   log_info("listening on " + server->address().url());
   server->run(*router, streams.get());
+  kafka.reset();
   streams.reset();
   router.reset();
   log_info("stopped");

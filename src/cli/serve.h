@@ -19,6 +19,9 @@ struct ServeOptions {
   double feed_retention_seconds =
       std::chrono::duration<double>(LocalOptions().feed_retention).count();
 
+  std::string kafka;  // where to serve Kafka's clients, if not empty
+  uint32_t kafka_auto_create = 0;
+
   // All are left as they are for a node on its own.
   MemberId node = 1;
   std::string peers;

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "gateway/kafka/codes.h"
+#include "stream/host/kafka_wire.h"
+
+namespace freshet {
+
+// One request, from its arrival until its reply is written. Its handler reads `in`, writes `out`,
+// and then ends it in one of three ways.
+class KafkaCall {
+ public:
+  enum class State : uint8_t { kOpen, kAnswered, kRefused };
+
+  // Reads the header. `on_end` is called when the call ends.
+  KafkaCall(std::string request, std::string host, std::function<void()> on_end)
+      : request_(std::move(request)),
+        on_end_(std::move(on_end)),
+        in(request_),
+        out(reply_),
+        client_host(std::move(host)) {
+    key = in.i16();
+    version = in.i16();
+    out.i32(0).i32(in.i32());
+    client = in.text();
+  }
+  KafkaCall(const KafkaCall&) = delete;
+  KafkaCall& operator=(const KafkaCall&) = delete;
+
+  void answer() {
+    out.set_i32(0, reply_.size() - sizeof(int32_t));
+    end(State::kAnswered);
+  }
+  void answer_nothing() {
+    reply_.clear();
+    end(State::kAnswered);
+  }
+  // Closes the connection, which is how Kafka says what no reply can.
+  void refuse() { end(State::kRefused); }
+
+  // Refuses a request that could not be read.
+  bool understood() {
+    if (!in.ok()) refuse();
+    return in.ok();
+  }
+
+  KafkaWriter& put(KafkaCode code) { return out.i16(static_cast<int16_t>(code)); }
+  KafkaWriter& put(const KafkaOutcome& outcome) {
+    return put(outcome.code).text_or_null(outcome.message);
+  }
+  // No client is ever throttled.
+  void put_throttle(int16_t since_version = 0) {
+    if (version >= since_version) out.i32(0);
+  }
+
+  State state() const { return state_; }
+  size_t bytes() const { return request_.size() + reply_.size(); }
+  std::string& reply() { return reply_; }
+
+ private:
+  void end(State state) {
+    state_ = state;
+    on_end_();
+  }
+
+  std::string request_;
+  std::string reply_;
+  std::function<void()> on_end_;
+  State state_ = State::kOpen;
+
+ public:
+  KafkaReader in;
+  KafkaWriter out;
+  int16_t key = 0;
+  int16_t version = 0;
+  std::string client;
+  std::string client_host;
+};
+
+using KafkaCallPtr = std::shared_ptr<KafkaCall>;
+
+}  // namespace freshet

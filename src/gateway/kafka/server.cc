@@ -1,0 +1,209 @@
+#include "gateway/kafka/server.h"
+
+#include <netinet/tcp.h>
+#include <sys/epoll.h>
+#include <sys/eventfd.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <thread>
+
+#include "gateway/kafka/session.h"
+#include "gateway/kafka/sockets.h"
+#include "platform/logging.h"
+#include "platform/socket_address.h"
+#include "platform/system_clock.h"
+#include "platform/worker_thread.h"
+
+namespace freshet {
+namespace {
+
+constexpr Duration kConnectionSweep = Milliseconds(100);
+constexpr Duration kLongestSilence = std::chrono::minutes(10);
+constexpr size_t kMostHeldBytes = 512 << 20;  // by all connections together
+constexpr size_t kReadBytes = 1 << 20;
+
+// Connections are numbered from after these.
+constexpr uint64_t kListenerTag = 0;
+constexpr uint64_t kTasksTag = 1;
+
+struct KafkaConnection {
+  Descriptor socket;
+  std::string peer;
+  KafkaSession session;
+  Time active_at;
+  uint32_t events = EPOLLIN;
+};
+
+bool would_block() { return errno == EAGAIN || errno == EINTR; }
+
+class EpollKafkaServer final : public KafkaServer {
+ public:
+  EpollKafkaServer(KafkaOptions options, NetAddress address, Descriptor listener, Descriptor epoll,
+                   Descriptor event)
+      : options_(std::move(options)),
+        address_(address),
+        listener_(std::move(listener)),
+        epoll_(std::move(epoll)),
+        tasks_(std::make_shared<PolledTasks>(std::move(event))) {}
+
+  ~EpollKafkaServer() override {
+    tasks_->post([this] { stopping_ = true; });
+    if (thread_.joinable()) thread_.join();
+  }
+
+  std::string address() const override { return address_text(address_); }
+
+  void start(StreamService& streams) override {
+    std::random_device device;
+    context_.emplace(streams, tasks_, clock_.now(), uint64_t{device()} << 32 | device());
+    broker_.emplace(*context_, BrokerAddress{options_.ip, address_.port}, options_.auto_partitions);
+    // With an edge, a failure to accept is tried again by the sweep, and does not spin.
+    watch(EPOLL_CTL_ADD, listener_.get(), kListenerTag, EPOLLIN | EPOLLET);
+    watch(EPOLL_CTL_ADD, tasks_->descriptor(), kTasksTag, EPOLLIN);
+    sweep();
+    thread_ = std::thread([this] {
+      name_this_thread("kafka");
+      while (!stopping_) turn();
+    });
+  }
+
+ private:
+  bool watch(int operation, int descriptor, uint64_t tag, uint32_t events) {
+    epoll_event event{events, {.u64 = tag}};
+    return epoll_ctl(epoll_.get(), operation, descriptor, &event) == 0;
+  }
+
+  void turn() {
+    std::array<epoll_event, 64> events{};
+    const auto wait = std::chrono::ceil<Milliseconds>(context_->deadline() - clock_.now());
+    const int count = epoll_wait(epoll_.get(), events.data(), events.size(),
+                                 awake_.empty() ? std::max<int64_t>(wait.count(), 0) : 0);
+    context_->advance(clock_.now());
+    for (int i = 0; i < count; ++i) {
+      const uint64_t tag = events[i].data.u64;
+      if (tag == kListenerTag) {
+        accept_all();
+      } else if (tag == kTasksTag) {
+        tasks_->run_all();
+      } else if (connections_.contains(tag)) {
+        receive(tag, events[i].events);
+      }
+    }
+    for (const uint64_t tag : std::exchange(awake_, {})) {
+      if (connections_.contains(tag) && !serve(tag)) connections_.erase(tag);
+    }
+  }
+
+  // Past the limit, clients wait in the kernel's backlog.
+  void accept_all() {
+    while (connections_.size() < options_.connections) {
+      SocketAddress peer{};
+      socklen_t size = sizeof peer;
+      Descriptor socket(accept4(listener_.get(), &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC));
+      const uint64_t tag = ++last_tag_;
+      if (socket.get() < 0 || !watch(EPOLL_CTL_ADD, socket.get(), tag, EPOLLIN)) return;
+      const int on = 1;
+      setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+      const std::string from = address_text(to_net_address(peer));
+      KafkaSession session(*broker_, from.substr(0, from.rfind(':')),
+                           [this, tag] { awake_.insert(tag); });
+      connections_.emplace(
+          tag, KafkaConnection{std::move(socket), from, std::move(session), context_->now()});
+    }
+  }
+
+  void receive(uint64_t tag, uint32_t events) {
+    KafkaConnection& connection = connections_.at(tag);
+    awake_.insert(tag);
+    if ((events & EPOLLIN) == 0) {
+      if (events & (EPOLLERR | EPOLLHUP)) connections_.erase(tag);
+      return;
+    }
+    const ssize_t size = recv(connection.socket.get(), buffer_.data(), buffer_.size(), 0);
+    if (size > 0) {
+      connection.session.receive({buffer_.data(), static_cast<size_t>(size)});
+      connection.active_at = context_->now();
+    } else if (size == 0 || !would_block()) {
+      connections_.erase(tag);
+    }
+  }
+
+  // False if the connection is over.
+  bool serve(uint64_t tag) {
+    KafkaConnection& connection = connections_.at(tag);
+    KafkaSession& session = connection.session;
+    for (session.step(); !session.output().empty(); session.step()) {
+      const std::string_view output = session.output();
+      const ssize_t size =
+          send(connection.socket.get(), output.data(), output.size(), MSG_NOSIGNAL);
+      if (size < 0 && !would_block()) return false;
+      if (size < 0) break;
+      session.sent(size);
+      connection.active_at = context_->now();
+    }
+    if (!session.refusal().empty() && session.output().empty()) {
+      warn(connection, session.refusal());
+      return false;
+    }
+    const uint32_t events = (session.wants_input() ? uint32_t{EPOLLIN} : 0) |
+                            (session.output().empty() ? 0 : uint32_t{EPOLLOUT});
+    return std::exchange(connection.events, events) == events ||
+           watch(EPOLL_CTL_MOD, connection.socket.get(), tag, events);
+  }
+
+  void warn(const KafkaConnection& connection, std::string_view why) {
+    if (context_->now() < warned_at_ + std::chrono::seconds(1)) return;
+    warned_at_ = context_->now();
+    log_warning(fmt::format("closed the Kafka client at {}: {}", connection.peer, why));
+  }
+
+  void sweep() {
+    context_->after(kConnectionSweep, [this] { sweep(); });
+    std::erase_if(connections_, [&](const auto& each) {
+      return !each.second.session.is_serving() &&
+             context_->now() > each.second.active_at + kLongestSilence;
+    });
+    const auto held_by = [](const auto& each) { return each.second.session.held_bytes(); };
+    size_t held = 0;
+    for (const auto& each : connections_) held += held_by(each);
+    while (held > kMostHeldBytes) {
+      const auto largest = std::ranges::max_element(connections_, {}, held_by);
+      held -= held_by(*largest);
+      warn(largest->second, "clients hold too much memory, and this one held the most");
+      connections_.erase(largest);
+    }
+    accept_all();
+  }
+
+  KafkaOptions options_;
+  NetAddress address_;
+  Descriptor listener_;
+  Descriptor epoll_;
+  std::shared_ptr<PolledTasks> tasks_;
+  SystemClock clock_;
+  std::optional<KafkaContext> context_;
+  std::optional<KafkaBroker> broker_;
+  std::map<uint64_t, KafkaConnection> connections_;
+  std::set<uint64_t> awake_;
+  uint64_t last_tag_ = kTasksTag;
+  std::string buffer_ = std::string(kReadBytes, '\0');
+  Time warned_at_;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<KafkaServer>> KafkaServer::listen(const KafkaOptions& options) {
+  FRESHET_ASSIGN(NetAddress address, look_up_host({options.ip, options.port}, AF_UNSPEC, true));
+  FRESHET_ASSIGN(Descriptor listener, listen_on_tcp(address));
+  Descriptor epoll(epoll_create1(EPOLL_CLOEXEC));
+  Descriptor event(eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC));
+  if (epoll.get() < 0 || event.get() < 0) return file_error("wait for", "Kafka's clients");
+  return std::unique_ptr<KafkaServer>(new EpollKafkaServer(options, address, std::move(listener),
+                                                           std::move(epoll), std::move(event)));
+}
+
+}  // namespace freshet

@@ -1,0 +1,80 @@
+#include "gateway/kafka/session.h"
+
+namespace freshet {
+namespace {
+
+constexpr size_t kSizeBytes = sizeof(int32_t);
+constexpr size_t kMostCallsAtOnce = 64;
+constexpr size_t kMostBytesAtOnce = 16 << 20;
+constexpr size_t kKeptBufferBytes = 256 << 10;
+
+}  // namespace
+
+std::pair<size_t, bool> KafkaSession::next_request() const {
+  KafkaReader in(std::string_view(input_).substr(taken_));
+  const size_t size = static_cast<uint32_t>(in.i32());
+  return {size, in.ok() && in.rest().size() >= size};
+}
+
+bool KafkaSession::wants_input() const { return refusal_.empty() && !next_request().second; }
+
+void KafkaSession::step() {
+  collect();
+  while (refusal_.empty() && start_next()) collect();
+  input_.erase(0, std::exchange(taken_, 0));
+  if (input_.empty() && input_.capacity() > kKeptBufferBytes) input_.shrink_to_fit();
+}
+
+bool KafkaSession::start_next() {
+  const auto [size, whole] = next_request();
+  if (size > kMaxKafkaRequestBytes && calls_.empty()) {
+    refusal_ =
+        fmt::format("a request of {} bytes is over the limit of {}", size, kMaxKafkaRequestBytes);
+    return false;
+  }
+  if (!whole || output().size() > kKeptBufferBytes) return false;
+  const std::string_view request = std::string_view(input_).substr(taken_ + kSizeBytes, size);
+  if (!calls_.empty()) {
+    const bool overlaps = calls_.back()->key == kProduceKey &&
+                          KafkaReader(request).i16() == kProduceKey &&
+                          calls_.size() < kMostCallsAtOnce && calls_bytes() < kMostBytesAtOnce;
+    if (!overlaps) return false;
+  }
+  taken_ += kSizeBytes + size;
+  calls_.push_back(std::make_shared<KafkaCall>(std::string(request), host_, wake_));
+  broker_.serve(calls_.back());
+  return true;
+}
+
+void KafkaSession::collect() {
+  for (; !calls_.empty() && calls_.front()->state() != KafkaCall::State::kOpen;
+       calls_.pop_front()) {
+    KafkaCall& call = *calls_.front();
+    if (call.state() == KafkaCall::State::kRefused) {
+      refusal_ = fmt::format("a request with key {} and version {} {}", call.key, call.version,
+                             call.in.ok() ? "cannot be served" : "is malformed");
+      return calls_.clear();
+    }
+    if (output_.empty()) {
+      output_ = std::move(call.reply());
+    } else {
+      output_ += call.reply();
+    }
+  }
+}
+
+void KafkaSession::sent(size_t bytes) {
+  sent_ += bytes;
+  if (sent_ < output().size()) return;
+  output_ = std::string(output());
+  output_.shrink_to_fit();
+  sent_ = 0;
+}
+
+size_t KafkaSession::calls_bytes() const {
+  size_t bytes = 0;
+  for (const KafkaCallPtr& call : calls_) bytes += call->bytes();
+  return bytes;
+}
+
+}  // namespace freshet

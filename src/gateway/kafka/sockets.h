@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/executor.h"
+#include "base/network.h"
+#include "platform/descriptor.h"
+
+namespace freshet {
+
+// A TCP socket that listens and never blocks. `address` gets the port that was picked.
+Result<Descriptor> listen_on_tcp(NetAddress& address);
+
+// Tasks from any thread, for one that waits in poll().
+class PolledTasks final : public Executor {
+ public:
+  explicit PolledTasks(Descriptor event) : event_(std::move(event)) {}
+
+  void post(std::function<void()> task) override;
+
+  // Readable while there are tasks.
+  int descriptor() const { return event_.get(); }
+  void run_all();
+
+ private:
+  Descriptor event_;
+  std::mutex mutex_;
+  std::vector<std::function<void()>> tasks_;
+};
+
+}  // namespace freshet

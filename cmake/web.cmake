@@ -17,13 +17,13 @@ add_custom_command(OUTPUT ${bundle}
 file(CONFIGURE OUTPUT web_bundle.cc @ONLY CONTENT [[
 asm(R"(
   .section .rodata
-  .global freshet_web_bundle, freshet_web_bundle_size
-freshet_web_bundle:
+  .global kFreshetWebBundle, kFreshetWebBundleSize
+kFreshetWebBundle:
   .incbin "@bundle@"
 1:
   .balign 8
-freshet_web_bundle_size:
-  .quad 1b - freshet_web_bundle
+kFreshetWebBundleSize:
+  .quad 1b - kFreshetWebBundle
   .previous
 )");
 ]])

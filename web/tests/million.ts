@@ -1,6 +1,7 @@
 // How long the first view of a million nodes takes, from a new browser with nothing cached.
 
 import { spawnSync } from "node:child_process";
+import { loadavg } from "node:os";
 import { BINARY } from "./server";
 import { button, card, expect, MODEL, test } from "./support";
 
@@ -26,7 +27,7 @@ test("the first view of a million nodes draws within 2 s", async ({ server, open
     );
     const milliseconds = Math.round(Number(await drawn.jsonValue()));
     await expect(card(page, "t0")).toContainText("1,111,111");
-    console.log(`first view, ${view}: ${milliseconds} ms`);
+    console.log(`first view, ${view}: ${milliseconds} ms, at a load of ${loadavg()[0]}`);
     expect.soft(milliseconds).toBeLessThan(LIMIT_MS);
     await page.close();
   }

@@ -5,7 +5,7 @@ async function replaceLine(page: Page, start: RegExp, text: string) {
   await page.locator(".cm-line").filter({ hasText: start }).click();
   await page.keyboard.press("End");
   await page.keyboard.press("Shift+Home");
-  await page.keyboard.press("Delete");
+
   await page.keyboard.insertText(text);
 }
 

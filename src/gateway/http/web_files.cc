@@ -3,8 +3,8 @@
 #include "base/text.h"
 
 // Each file is a line "PATH SIZE", and then its bytes. web/build.sh writes it.
-extern "C" const char freshet_web_bundle[];
-extern "C" const uint64_t freshet_web_bundle_size;
+extern "C" const char kFreshetWebBundle[];
+extern "C" const uint64_t kFreshetWebBundleSize;
 
 namespace freshet {
 namespace {
@@ -30,7 +30,7 @@ std::string_view media_type_of(std::string_view path) {
 }
 
 Status send_web_file(const RouteCall& call, std::string_view path, std::string_view caching) {
-  for (std::string_view rest(freshet_web_bundle, freshet_web_bundle_size); !rest.empty();) {
+  for (std::string_view rest(kFreshetWebBundle, kFreshetWebBundleSize); !rest.empty();) {
     const std::string_view name = take_until(' ', rest);
     const uint64_t size = parse_whole_number(take_until('\n', rest)).value_or(0);
     if (name == path) {

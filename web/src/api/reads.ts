@@ -20,6 +20,8 @@ export const useRead = <Reply>(route: string, seconds?: number) =>
     queryKey: [route],
     queryFn: ({ signal }) => call<Reply>(route, { signal }),
     refetchInterval: seconds && seconds * 1000,
+    // So that each new reader does not ask again.
+    staleTime: 1000,
   });
 
 export const useSchema = () => useRead<{ types: TypeSchema[] }>("/v1/schema", 5);

@@ -49,30 +49,26 @@ function Picture({ onNew }: { onNew: () => void }) {
       </Empty>
     );
   }
-  if (failure && !layout.data) return <Failed error={failure} retry={refreshNodes} />;
+  if (!layout) return failure ? <Failed error={failure} retry={refreshNodes} /> : <Loading />;
   return (
-    <Loaded query={layout}>
-      {(placed) => (
-        <>
-          <div className="canvas">
-            <ReactFlowProvider>
-              <Canvas scene={scene} layout={placed} />
-            </ReactFlowProvider>
-          </div>
-          <footer className="graph-foot">
-            <span>
-              {count(scene.cards.length)} of {counted(total, "node")}
-            </span>
-            <span className="legend flash-key">just changed</span>
-            <span className="legend stale-key">stale: still to catch up</span>
-            {startOver}
-            <button onClick={onNew}>
-              <Plus /> New node
-            </button>
-          </footer>
-        </>
-      )}
-    </Loaded>
+    <>
+      <div className="canvas">
+        <ReactFlowProvider>
+          <Canvas scene={scene} layout={layout} />
+        </ReactFlowProvider>
+      </div>
+      <footer className="graph-foot">
+        <span>
+          {count(scene.cards.length)} of {counted(total, "node")}
+        </span>
+        <span className="legend flash-key">just changed</span>
+        <span className="legend stale-key">stale: still to catch up</span>
+        {startOver}
+        <button onClick={onNew}>
+          <Plus /> New node
+        </button>
+      </footer>
+    </>
   );
 }
 

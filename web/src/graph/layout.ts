@@ -1,7 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import ELK, { type ElkNode, type ElkPoint } from "elkjs/lib/elk-api";
 import workerUrl from "elkjs/lib/elk-worker.min.js?url";
+import { useMemo } from "react";
 import type { Card, Scene } from "./scene";
+import { sketch } from "./sketch";
 
 export interface Box extends ElkPoint {
   width: number;
@@ -31,14 +33,17 @@ const trustedUrl =
         .createPolicy("layout-worker", { createScriptURL: () => workerUrl })
         .createScriptURL("");
 
-// It starts with the page, and so loads while the first nodes are read.
-const elk = new ELK({ workerFactory: () => new Worker(trustedUrl), algorithms: ["layered"] });
+let elk: InstanceType<typeof ELK> | undefined;
+
+const GAPS = { node: 22, layer: 104 };
+const NARROW_GAPS = { node: 22, layer: 36 };
 
 // As graph.css draws a card.
 const sizeOf = (card: Card) => ({ width: 224, height: 88 + 21 * card.fields.length });
 
 async function arrange(graph: ElkNode): Promise<Layout> {
-  const placed = await elk.layout(structuredClone(graph));
+  elk ??= new ELK({ workerFactory: () => new Worker(trustedUrl), algorithms: ["layered"] });
+  const placed = await elk.layout(graph);
   const boxOf = ({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>) => ({
     x,
     y,
@@ -57,17 +62,18 @@ async function arrange(graph: ElkNode): Promise<Layout> {
 }
 
 /** It is worked out again only when the shape of the scene changes, and not with its values. */
-export function useLayout(scene: Scene, narrow: boolean, enabled: boolean) {
-  const graph: ElkNode = {
+export function useLayout(scene: Scene, narrow: boolean, enabled: boolean): Layout | undefined {
+  const gaps = narrow ? NARROW_GAPS : GAPS;
+  const shape = JSON.stringify({
     id: "graph",
     layoutOptions: {
       "elk.algorithm": "layered",
       "elk.direction": narrow ? "UP" : "RIGHT",
-      "elk.spacing.nodeNode": "22",
+      "elk.spacing.nodeNode": `${gaps.node}`,
       "elk.spacing.componentComponent": "32",
       "elk.spacing.nodeSelfLoop": "24",
-      "elk.layered.spacing.nodeNodeBetweenLayers": narrow ? "36" : "104",
-      "elk.layered.spacing.edgeNodeBetweenLayers": narrow ? "18" : "52",
+      "elk.layered.spacing.nodeNodeBetweenLayers": `${gaps.layer}`,
+      "elk.layered.spacing.edgeNodeBetweenLayers": `${gaps.layer / 2}`,
       // The most compact, which keeps the cards large.
       "elk.layered.nodePlacement.strategy": "SIMPLE",
       // Cards then keep their order when others join them.
@@ -75,13 +81,17 @@ export function useLayout(scene: Scene, narrow: boolean, enabled: boolean) {
     },
     children: scene.cards.map((card) => ({ id: card.key, ...sizeOf(card) })),
     edges: scene.arrows.map(({ id, from, to }) => ({ id, sources: [from], targets: [to] })),
-  };
-  return useQuery({
-    queryKey: ["layout", graph],
-    queryFn: () => arrange(graph),
+  } satisfies ElkNode);
+  const { data } = useQuery({
+    queryKey: ["layout", shape],
+    queryFn: () => arrange(JSON.parse(shape) as ElkNode),
     enabled,
     placeholderData: keepPreviousData,
     staleTime: Infinity,
     gcTime: 10_000,
   });
+  return useMemo(
+    () => data ?? (enabled ? sketch(JSON.parse(shape) as ElkNode, narrow, gaps) : undefined),
+    [data, enabled, shape, narrow, gaps],
+  );
 }

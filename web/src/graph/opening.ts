@@ -2,8 +2,8 @@
 
 import { keyOf, keyOfNeighbour, type NodeKey, refOf } from "../api/keys";
 import { listNodes, readNodes, readWhy } from "../api/reads";
-import type { FieldSchema, Space, TypeSchema, WhyStep } from "../api/types";
-import { isEntered, isNumber, isNumeric, member, named } from "../values";
+import type { FieldSchema, GraphNode, Space, TypeSchema, WhyStep } from "../api/types";
+import { isEntered, isNumber, isNumeric, linkCount, member, named } from "../values";
 
 export interface Opening {
   keys: NodeKey[];
@@ -17,17 +17,27 @@ const LONGEST_TRAIL = 8;
 const leadingFormula = (type: TypeSchema | undefined): FieldSchema | undefined =>
   type?.fields.find((field) => field.formula && isNumeric(field));
 
+/** Climbs from a node, since asking for those with no parent would search the whole type. */
+async function climb(space: string, from: GraphNode, link: string) {
+  let top = from;
+  for (let step = 0; step < LONGEST_TRAIL; step++) {
+    const [up] = member(top.links, link) ?? [];
+    if (up?.space !== space) break;
+    top = (await readNodes([keyOfNeighbour(up)])).get(keyOfNeighbour(up)) ?? top;
+  }
+  return top;
+}
+
 /** The top of a hierarchy if there is one, else a node that has something computed. */
 async function findTop(space: Space, types: TypeSchema[]) {
   const present = types.filter((type) => member(space.types, type.name));
-  const upward = (type: TypeSchema) =>
-    type.links.find((link) => link.own && !link.many && link.to === type.name && link.opposite);
-  for (const type of present) {
-    const up = upward(type);
+  for (const { name, links } of present) {
+    const up = links.find((link) => link.own && !link.many && link.to === name && link.opposite);
     if (!up) continue;
-    const where = `count(${up.name}) == 0 and any(${up.opposite})`;
-    const [top] = (await listNodes(space.name, { type: type.name, where, limit: 1 })).nodes;
-    if (top) return top;
+    const query = { type: name, links: "own", link_limit: 1, limit: SHOWN_WHOLE };
+    const { nodes } = await listNodes(space.name, query);
+    const child = nodes.find((node) => linkCount(node, up.name) > 0);
+    if (child) return climb(space.name, child, up.name);
   }
   const gathers = (type: TypeSchema) => leadingFormula(type) && type.links.some((l) => l.many);
   const type = present.find(gathers) ?? present.find(leadingFormula) ?? present[0];

@@ -37,6 +37,16 @@ const colours = HighlightStyle.define([
   { tag: tags.atom, color: "var(--violet)", fontWeight: "600" },
 ]);
 
+// Left to the browser, this adds inline styles, which the content security policy refuses, and
+// takes the line's end along if a message stands under it.
+const typeOverSelection = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;
+    view.dispatch(view.state.replaceSelection(data), { userEvent: "input.type" });
+    return true;
+  },
+});
+
 const EXTENSIONS = [
   lineNumbers(),
   history(),
@@ -47,11 +57,8 @@ const EXTENSIONS = [
   mistakeMarks,
   theme,
   EditorView.lineWrapping,
-  EditorView.contentAttributes.of({
-    "aria-label": "The model, in TOML",
-    // As rich text, the browser would add inline styles, which the policy refuses.
-    contenteditable: "plaintext-only",
-  }),
+  EditorView.contentAttributes.of({ "aria-label": "The model, in TOML" }),
+  typeOverSelection,
 ];
 
 export interface EditorHandle {

@@ -69,7 +69,7 @@ function Members() {
             ({ id, problem }) =>
               problem && (
                 <Notice key={id} tone="warning">
-                  Node {id}: {problem}
+                  {problem}
                 </Notice>
               ),
           )}

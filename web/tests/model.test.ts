@@ -6,7 +6,7 @@ async function replaceLine(page: Page, start: RegExp, text: string) {
   await page.keyboard.press("End");
   await page.keyboard.press("Shift+Home");
 
-  await page.keyboard.insertText(text);
+  await page.keyboard.type(text);
 }
 
 test("an empty server leads to a first model", async ({ open }) => {
@@ -28,7 +28,7 @@ test("a mistake shows in place, and a change shows what it recomputes and drops"
   const page = await open("#/model");
   await replaceLine(page, /^total/, 'total = "2 * effort + sum(children.totl)"');
   await expect(page.locator(".cm-wrong")).toHaveText("totl");
-  await expect(page.locator(".cm-mistake")).toContainText("did you mean 'total'?");
+  await expect(page.locator("[data-mistake]")).toHaveAttribute("data-mistake", /mean 'total'/);
   await expect(button(page, "Review the change")).toBeDisabled();
 
   await replaceLine(page, /^total/, 'total = "2 * effort + sum(children.total)"');

@@ -20,7 +20,9 @@ const theme = EditorView.theme({
   ".cm-panels": { background: "var(--surface)", color: "var(--text)" },
   ".cm-button, .cm-textfield": { background: "var(--ground)", color: "var(--text)" },
   ".cm-wrong": { textDecoration: "underline wavy var(--red)", background: "var(--red-soft)" },
-  ".cm-mistake": {
+  "[data-mistake]::after": {
+    content: "attr(data-mistake)",
+    display: "block",
     padding: "6px 10px",
     whiteSpace: "pre-wrap",
     font: "13px/1.4 var(--sans)",
@@ -37,8 +39,7 @@ const colours = HighlightStyle.define([
   { tag: tags.atom, color: "var(--violet)", fontWeight: "600" },
 ]);
 
-// Left to the browser, this adds inline styles, which the content security policy refuses, and
-// takes the line's end along if a message stands under it.
+// Left to the browser, this adds inline styles, which the content security policy refuses.
 const typeOverSelection = EditorView.domEventHandlers({
   beforeinput({ inputType, data }, view) {
     if (inputType !== "insertText" || !data || view.state.selection.main.empty) return false;

@@ -1,7 +1,7 @@
 // Shows the server's complaint about a model at its place: underlined, with the message below.
 
 import { StateEffect, StateField, type Text } from "@codemirror/state";
-import { Decoration, EditorView, WidgetType } from "@codemirror/view";
+import { Decoration, EditorView } from "@codemirror/view";
 
 export function placeOfMistake(doc: Text, message: string) {
   const [, lineNumber, column, why = ""] = /^line (\d+), column (\d+): (.*)/s.exec(message) ?? [];
@@ -11,31 +11,17 @@ export function placeOfMistake(doc: Text, message: string) {
   const before = [...line.text].slice(0, Number(column) - 1).join("");
   const [word = ""] = /^([\p{L}\p{N}_.]+|.)/u.exec(line.text.slice(before.length)) ?? [];
   const from = line.from + before.length;
-  return { from, to: from + word.length, lineEnd: line.to, why };
-}
-
-class Message extends WidgetType {
-  constructor(readonly text: string) {
-    super();
-  }
-
-  eq(other: Message) {
-    return other.text === this.text;
-  }
-
-  toDOM() {
-    const element = document.createElement("div");
-    return Object.assign(element, { className: "cm-mistake", textContent: this.text });
-  }
+  return { from, to: from + word.length, lineStart: line.from, why };
 }
 
 function marksFor(doc: Text, message: string | undefined) {
   const place = placeOfMistake(doc, message ?? "");
   if (!place) return Decoration.none;
-  const { from, to, lineEnd, why } = place;
-  const below = Decoration.widget({ widget: new Message(why), block: true, side: 1 });
+  const { from, to, lineStart, why } = place;
+  // The style sheet draws it. An element there would get in the way of the caret.
+  const below = Decoration.line({ attributes: { "data-mistake": why } });
   const under = to > from ? [Decoration.mark({ class: "cm-wrong" }).range(from, to)] : [];
-  return Decoration.set([...under, below.range(lineEnd)], true);
+  return Decoration.set([...under, below.range(lineStart)], true);
 }
 
 export const markMistake = StateEffect.define<string | undefined>();

@@ -81,7 +81,7 @@ export function ReviewDialog(props: { text: string; onApplied: () => void; onClo
             {!drops && <p>No stored data would be dropped.</p>}
             {drops && (
               <Notice tone="error">
-                <b>It would drop stored data, in all spaces.</b>
+                <b>It would drop stored data:</b>
                 <ul className="lines">
                   {losses.map((loss) => (
                     <li key={loss}>{loss}</li>

@@ -32,7 +32,8 @@ bool contains_folded(std::string_view text, std::string_view part) {
   const auto folded = [](char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
   };
-  return !std::ranges::search(text, part, {}, folded, folded).empty();
+  const auto alike = [&](char a, char b) { return folded(a) == folded(b); };
+  return std::search(text.begin(), text.end(), part.begin(), part.end(), alike) != text.end();
 }
 
 class Listing {

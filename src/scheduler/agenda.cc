@@ -58,7 +58,9 @@ void Agenda::apply(const std::string& name, TraceId trace, WorkNews news, Time n
   for (OperationNews::Progress& progress : news.operations.progress)
     apply_progress(name, space, progress);
   for (auto& [to, letter] : news.sent) {
-    ++run.waits;
+    const auto sender = letter.trace == trace ? work_.open.end() : work_.open.find(letter.trace);
+    ++(sender != work_.open.end() ? sender->second : run).waits;
+    if (sender == work_.open.end()) letter.trace = trace;
     work_.peers[to].unacknowledged.emplace_back(std::move(letter));
   }
 

@@ -80,7 +80,8 @@ void Agenda::end_operation(SpaceWork& space, const OperationNews::Ended& ended, 
     run.waiters.push_back({shard_, *waiter});
   if (ended.next_id != 0) {
     waiters.erase(waiters.begin(), covered);
-    std::erase_if(operation->steps, [&](const auto& step) { return step.first <= ended.covered; });
+    std::erase_if(operation->steps,
+                  [&](const StepRef& step) { return step.taker <= ended.covered; });
     operation->id = work_.last_operation = ended.next_id;
     operation->attempts = 0;
     return;

@@ -11,8 +11,8 @@ Letter& LetterWriter::add(std::string_view to_space) {
   return letter;
 }
 
-void LetterWriter::send(std::string_view to_space, Note note, Chain chain) {
-  letters_.push_back({space_, std::string(to_space), std::move(note), std::move(chain)});
+void LetterWriter::send(std::string_view to_space, Note note, Chain chain, TraceId trace) {
+  letters_.push_back({space_, std::string(to_space), std::move(note), std::move(chain), 0, trace});
 }
 
 // Some formula or agent reads it across a link.

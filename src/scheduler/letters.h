@@ -24,7 +24,8 @@ class LetterWriter {
   void answer_link(const EdgeRef& copy);
   void refuse_link(const Letter& letter, const LinkNote& note, std::string failure);
 
-  void send(std::string_view to_space, Note note, Chain chain);
+  // `trace` waits for it, unless that is 0.
+  void send(std::string_view to_space, Note note, Chain chain, TraceId trace = 0);
 
   std::vector<Letter> take() { return std::move(letters_); }
 

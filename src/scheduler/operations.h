@@ -30,8 +30,7 @@ struct Operation {
   LoopPtr loop;        // set while an event is blocked
   std::string holder;  // the token of a hold that does not delay it
   uint32_t attempts = 0;
-  // Each with the trace that brought it, which tells whether a run has covered it.
-  std::vector<std::pair<TraceId, StepRef>> steps;
+  std::vector<StepRef> steps;
   std::vector<TraceId> waiters;
 };
 

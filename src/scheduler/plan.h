@@ -15,6 +15,9 @@ struct StepRef {
   uint32_t step = 0;
   std::string after;  // the checkpoints' names, for the agent to see
   std::string toward;
+  // The trace that took the order, and that alone waits for the report. Others that share the
+  // operation have no stake in how its plan goes on. 0 until the operation is queued.
+  TraceId taker = 0;
 };
 
 // These numbers are stored.

@@ -226,7 +226,7 @@ std::vector<LeasedOperation> hand_out_leases(Desk& desk, const LeaseRequest& req
              // Runs are numbered anew at each start, so the time tells their leases apart.
              run.lease = fmt::format("{}-{:x}", run.number, now.time_since_epoch().count());
              desk.roster.lease_until(run, now + request.duration);
-             const StepRef step = operation.steps.empty() ? StepRef{} : operation.steps[0].second;
+             const StepRef step = operation.steps.empty() ? StepRef{} : operation.steps[0];
              leased.push_back({TraceName{desk.shard.id, run.id}.text(), run.lease,
                                run.chain.origin.text(), step.after, step.toward, run.attempts + 1,
                                std::move(input)});

@@ -12,8 +12,8 @@ namespace {
 
 std::vector<StepRef> steps_up_to(const Operation& operation, TraceId covered) {
   std::vector<StepRef> steps;
-  for (const auto& [trace, step] : operation.steps) {
-    if (trace <= covered) steps.push_back(step);
+  for (const StepRef& step : operation.steps) {
+    if (step.taker <= covered) steps.push_back(step);
   }
   return steps;
 }
@@ -129,7 +129,7 @@ void OperationWriter::queue_event(NodeRef node, std::span<const Changes::Woken> 
   event.chain.trails.clear();
   const Trail trail = trail_to(node, causes);
   if (!trail.empty()) event.chain.trails = {trail};
-  if (wish.step) event.steps.emplace_back(transaction_.trace(), *wish.step);
+  if (wish.step) event.steps.emplace_back(*wish.step).taker = transaction_.trace();
 
   const Operation* present = event_of(id);
   transaction_.count_delay(id, delay, present != nullptr);
@@ -195,7 +195,7 @@ void OperationWriter::queue(const std::string& node, Operation operation, const 
   operation.chain = transaction_.chain();
   operation.chain.trails.clear();
   if (!transaction_.lead().empty()) operation.chain.trails = {transaction_.lead()};
-  if (step != nullptr) operation.steps.emplace_back(transaction_.trace(), *step);
+  if (step != nullptr) operation.steps.emplace_back(*step).taker = transaction_.trace();
   const std::optional<NodeRef> found = store.find(node);
   news().queued.push_back(
       {node, found ? store.model().types[found->type].name : "", std::move(operation)});
@@ -226,7 +226,7 @@ void OperationWriter::report(std::span<const StepRef> steps, const std::string& 
   if (!failure.empty()) transaction_.news().failure = failure;
   for (const StepRef& step : steps) {
     transaction_.letters().send(step.space, ReportNote{step.plan, step.step, failure},
-                                {.origin = transaction_.chain().origin});
+                                {.origin = transaction_.chain().origin}, step.taker);
   }
 }
 

@@ -93,7 +93,7 @@ Status take_order(Desk& desk, ShardId from, const Letter& letter, Time now) {
 
 Status run_edit(Desk& desk, const std::string& space, const std::string& node,
                 const Operation& edit, Time now) {
-  const OrderNote note{edit.steps.at(0).second, node, edit.payload};
+  const OrderNote note{edit.steps.at(0), node, edit.payload};
   const auto account = [&](Transaction& transaction) { transaction.operations().end(node, edit); };
   return carry_out(desk, {space, note, edit.chain, account}, false, now);
 }

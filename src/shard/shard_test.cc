@@ -23,7 +23,7 @@ std::string quoted_text(size_t bytes) { return '"' + std::string(bytes, 'x') + '
 
 class ShardTest : public testing::Test {
  protected:
-  explicit ShardTest(ShardOptions options = {}) : server_(disk_, options) {
+  explicit ShardTest(ShardOptions options = {}) : server_(disk_, std::move(options)) {
     must(server_.start());
     must(server_.replace_model(must(load_model(kShardModel))));
   }

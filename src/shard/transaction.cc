@@ -255,7 +255,7 @@ void Transaction::announce(const LoopReport& loop, bool ended) {
 void Transaction::write_news() {
   for (Letter& letter : letters_.take()) {
     letter.model = desk_.state.model.number;
-    letter.trace = trace_;
+    if (letter.trace == 0) letter.trace = trace_;
     news_.sent.emplace_back(shard_of(letter.to_space, desk_.shard.shards), std::move(letter));
   }
   if (!news_.empty()) desk_.frame.news(news_);

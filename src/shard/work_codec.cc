@@ -22,7 +22,7 @@ void parts(auto& io, Is<ValuesNote> auto& x) { io(x.type, x.id, x.version, x.val
 void parts(auto& io, Is<LinkNote> auto& x) { io(x.from, x.link, x.to, x.fields, x.create_missing); }
 void parts(auto& io, Is<UnlinkNote> auto& x) { io(x.from, x.link, x.to); }
 void parts(auto& io, Is<DropNote> auto& x) { io(x.link, x.failure); }
-void parts(auto& io, Is<StepRef> auto& x) { io(x.space, x.plan, x.step, x.after, x.toward); }
+void parts(auto& io, Is<StepRef> auto& x) { io(x.space, x.plan, x.step, x.after, x.toward, x.taker); }
 void parts(auto& io, Is<OrderNote> auto& x) { io(x.step, x.node, x.action); }
 void parts(auto& io, Is<ReportNote> auto& x) { io(x.plan, x.step, x.failure); }
 void parts(auto& io, Is<Letter> auto& x) {

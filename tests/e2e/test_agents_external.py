@@ -292,6 +292,16 @@ def test_deleting_a_node_fails_the_checkpoint_that_its_event_was_toward(server):
     server.get_node("late").problem(404)
 
 
+def test_a_trace_that_shares_an_event_has_no_stake_in_anothers_plan(server):
+    planned = start(server, {"do": "quote", "node": "wheel"})
+    answer(server, result(lease(server)[0], operations=[
+        {"do": "event", "node": "bike", "toward": "c"}, edit("missing") | {"after": "c"}]))
+    wait_for(lambda: server.metric("freshet_agent_backlog") == 1, "the event")
+    sharing = start(server, edit("bike", cost=1))
+    work_until_over(server, planned)
+    assert (state(server, planned), state(server, sharing)) == ("failed", "settled")
+
+
 def test_failures_follow_a_renamed_agent(server):
     server.request("PATCH", "/v1/settings", {"agent_attempts": 1}).ok()
     start(server, remove("wheel"), remove("bike"), put("a", "part"), {"do": "quote", "node": "a"})

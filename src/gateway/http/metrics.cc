@@ -2,6 +2,7 @@
 
 #include <prometheus/text_serializer.h>
 
+#include <cstddef>
 #include <limits>
 
 #include "platform/resources.h"
@@ -44,8 +45,8 @@ constexpr StatsMetric kStatsMetrics[] = {
 };
 // Those that are not plain counts: the lag, the oldest event, the load, and the histogram.
 constexpr size_t kOtherStats = 3 + Stats::kSettleBounds.size() + 1;
-static_assert((std::size(kStatsMetrics) + kOtherStats) * sizeof(uint64_t) + sizeof(Stats::agents) ==
-                  sizeof(Stats),
+static_assert((std::size(kStatsMetrics) + kOtherStats) * sizeof(uint64_t) ==
+                  offsetof(Stats, agents),
               "each member of Stats needs a metric, and a place in Stats::operator+=");
 
 double in_seconds(Duration duration) { return std::chrono::duration<double>(duration).count(); }

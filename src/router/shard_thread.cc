@@ -88,7 +88,7 @@ void ShardThread::run_tasks() {
 }
 
 Result<Time> ShardThread::end_round() {
-  Result<Time> due = shard_.end_round(surroundings_.clock.now());
+  Result<Time> due = shard_.end_round(surroundings_.clock.now(), !tasks_.empty());
   ready_ = shard_.ready();
   for (Parcel& parcel : shard_.take_parcels()) surroundings_.deliver(std::move(parcel));
   if (std::vector<ScriptJob> jobs = shard_.take_scripts(); !jobs.empty())

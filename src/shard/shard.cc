@@ -36,7 +36,7 @@ Shard::~Shard() {
 
 Error Shard::not_loaded() { return {ErrorKind::kUnavailable, "the shard is reading its journal"}; }
 
-Result<Time> Shard::end_round(Time now) {
+Result<Time> Shard::end_round(Time now, bool more_waiting) {
   const JournalState journal = context_.journal.state();
   if (tenure_ && journal.owned != tenure_->epoch()) {
     discard({ErrorKind::kUnavailable, "the shard has lost its journal"});
@@ -49,8 +49,10 @@ Result<Time> Shard::end_round(Time now) {
   // Before the round's frame is written, since it may run edits.
   if (takes_changes()) line_up_operations(tenure_->desk(), now);
   if (tenure_) {
-    // Scripts come back within microseconds, and a sync for each group of them would be wasted.
-    const bool may_gather = !outbox_.has_unwritten() && has_scripts_going(tenure_->desk());
+    // Syncs take the processor too, so there is not one for each short round of a long queue, nor
+    // for each group of scripts.
+    const bool may_gather =
+        more_waiting || (!outbox_.has_unwritten() && has_scripts_going(tenure_->desk()));
     if (const Status status = tenure_->end_round(now, journal.durable, may_gather); !status.ok())
       discard(status.error());
   }

@@ -28,7 +28,7 @@ void SimCluster::collect(SimServer& server) {
 void SimCluster::stumble() {
   advance(std::chrono::milliseconds(below(40)));
   for (const auto& server : servers_) {
-    if (below(4) != 0) server->end_round();
+    if (below(4) != 0) server->end_round(/*more_waiting=*/below(4) == 0);
     if (below(3) != 0) server->step_disk();
     collect(*server);
   }

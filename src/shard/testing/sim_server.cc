@@ -23,8 +23,8 @@ void SimServer::stop() {
   executor_.run_all();
 }
 
-void SimServer::end_round() {
-  const Result<Time> due = shard_->end_round(now_);
+void SimServer::end_round(bool more_waiting) {
+  const Result<Time> due = shard_->end_round(now_, more_waiting);
   if (disk_.powered()) due_ = must(due);
   if (shards_ != 1) return;
   const std::vector<Parcel> parcels = shard_->take_parcels();

@@ -51,7 +51,7 @@ class SimServer {
   void configure(const Settings& settings) { shard_->configure(settings_ = settings); }
 
   // Ends a round and leaves its frame on the way to the disk.
-  void end_round();
+  void end_round(bool more_waiting = false);
   // One task of the disk's. False if there was none.
   bool step_disk() { return executor_.run_one(); }
   // Until the disk and the shard have nothing more to do.

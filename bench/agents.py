@@ -88,7 +88,7 @@ def seconds_with_instances(instances: int, operations: int = 400) -> float:
         server.apply(*(put(f"n{i}", "node", own=1) for i in range(operations)), timeout=100)
         seconds = time.perf_counter() - started
         check_root("the instances", sum(server.column("total").values()), operations)
-        return seconds
+    return seconds
 
 
 def durable_rate(model: str, tree: Tree, clients: int, batch: int, seconds: int) -> float:

@@ -269,15 +269,63 @@ TEST_F(MemberTest, AFolderFromABackupIsRefused) {
   for (uint64_t i = 0; i < 5; ++i) must(publish(i, 1, "a"));
   at(3).replace_disk();
   for (const auto& [path, bytes] : backup) at(3).disk().put(path, bytes);
-  must(at(3).start());
-  world.run_for(seconds(2));
-  EXPECT_THAT(at(3).fatal.value().message, HasSubstr("empty folder"));
+  // Each start makes commits, as when a supervisor keeps trying.
+  for (int starts = 0; starts < 30; ++starts) {
+    at(3).kill();
+    at(3).fatal.reset();
+    must(at(3).start());
+    world.run_for(seconds(2));
+    ASSERT_TRUE(at(3).fatal.has_value()) << "at start " << starts;
+    EXPECT_THAT(at(3).fatal.value().message, HasSubstr("empty folder"));
+  }
 
   at(3).replace_disk();
   must(at(3).start());
   world.run_for(seconds(3));
   EXPECT_EQ(partitions()[0].copies.at(2).synced, 5U);
   EXPECT_EQ(partitions()[0].problem, "");
+}
+
+TEST_F(MemberTest, OneStartOnAnEmptyFolderDoesNotGiveUpTheOnlyCopies) {
+  start(3);
+  must(create("s", {.partitions = 3, .copies = 1}));
+  world.run_for(seconds(1));
+  const std::map<std::string, std::string> unmounted = at(3).disk().files();
+  at(3).replace_disk();
+  must(at(3).start());
+  world.run_for(seconds(5));
+
+  at(3).replace_disk();
+  for (const auto& [path, bytes] : unmounted) at(3).disk().put(path, bytes);
+  must(at(3).start());
+  world.run_for(seconds(5));
+  EXPECT_TRUE(at(3).member().ready());
+  EXPECT_THAT(shares(&MemberReport::appends), ElementsAre(1, 1, 1));
+
+  // Once the stream is given up, an empty folder takes the old one's place.
+  at(3).replace_disk();
+  must(at(3).start());
+  must(await<Status>([&](auto done) { at(1).use().delete_stream("s", done); }));
+  world.run_for(seconds(5));
+  must(create("t"));
+  world.run_for(seconds(2));
+  EXPECT_THAT(shares(&MemberReport::copies), ElementsAre(1, 1, 1));
+}
+
+TEST_F(MemberTest, ANodeThatWasAwayDoesNotTrimByAnOldRetention) {
+  start(3);
+  must(create("s", {.retention_age = seconds(60)}));
+  for (uint64_t i = 0; i < 3; ++i) must(publish(i, 1, "a"));
+  at(3).pause(true);
+  world.run_for(seconds(3));
+  must(await<Status>([&](auto done) { at(1).use().change_stream("s", {}, done); }));
+  world.run_for(seconds(70));
+  for (const MemberId id : {1, 2}) at(id).pause(true);
+  at(3).pause(false);
+  world.run_for(seconds(3));
+  for (const MemberId id : {1, 2}) at(id).pause(false);
+  world.run_for(seconds(5));
+  EXPECT_EQ(must(read(3)).next, 3U);
 }
 
 TEST_F(MemberTest, FoundingWaitsForEveryPeer) {

@@ -55,8 +55,9 @@ void StatusStream::meet(MemberId member, Contact& contact, Announcement& announc
   outdated_ |= contact.introduction.outdated == context_.identity;
   if (standing.run != contact.standing.run) {
     // Every start makes a commit, so a folder that was not restored is past all that it announced.
+    // One that was restored stays outdated, however often it is started.
     contact.outdated = standing.identity == contact.standing.identity &&
-                       contact.introduction.first_serial <= contact.serial;
+                       (contact.outdated || contact.introduction.first_serial <= contact.serial);
     contact.owed_whole |= contact.outdated;
   }
   contact.standing = standing;

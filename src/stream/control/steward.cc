@@ -31,10 +31,29 @@ void Steward::admit(MemberId id, Identity identity) {
       has_seat(view.retired, identity)) {
     return;
   }
+  // The old folder may only have failed to mount, and replacing it cannot be undone.
+  if (const std::string stream =
+          known.identity != identity && !known.leaving ? stream_needing(known.identity) : "";
+      !stream.empty()) {
+    if (!warned_of_.insert(identity).second) return;
+    return context_.log(true, fmt::format("node {} has an empty folder, but the stream '{}' cannot "
+                                          "do without its old one; start it "
+                                          "on that, or delete the stream",
+                                          id, stream));
+  }
   submit({.verb = ControlVerb::kAdmit,
           .name = std::move(address),
           .identity = identity,
           .replaces = known.identity});
+}
+
+std::string Steward::stream_needing(Identity identity) const {
+  for (const auto& [name, stream] : directory_.view().streams) {
+    for (const Seats& target : stream.targets) {
+      if (has_seat(target, identity) && majority_of(target.size()) == target.size()) return name;
+    }
+  }
+  return {};
 }
 
 void Steward::watch(MemberId id, const ViewMember& member) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "stream/control/command_queue.h"
 #include "stream/control/directory.h"
 #include "stream/control/status_stream.h"
@@ -25,6 +27,8 @@ class Steward {
 
  private:
   void admit(MemberId id, Identity identity);
+  // One with a partition that has no majority without it, or else empty.
+  std::string stream_needing(Identity identity) const;
   void watch(MemberId id, const ViewMember& member);
   void submit(ControlCommand command);
 
@@ -35,6 +39,7 @@ class Steward {
   CommandQueue& commands_;
   const Time started_ = context_.now;
   Time look_at_;
+  std::set<Identity> warned_of_;
 };
 
 }  // namespace freshet

@@ -30,8 +30,9 @@ struct ProducerSnapshot {
 class ProducerTable {
  public:
   static constexpr size_t kBatchesKept = 5;
-  // Past this, the quarter that have been silent longest are forgotten.
-  static constexpr size_t kMostProducers = 32768;
+  // Past this, the quarter that have been silent longest are forgotten. With the longest names,
+  // the table must still fit in one message between members.
+  static constexpr size_t kMostProducers = 16384;
 
   explicit ProducerTable(ProducerSnapshot snapshot = {});
 

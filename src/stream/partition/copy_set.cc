@@ -63,6 +63,7 @@ void CopySet::follow(PartitionId id, PartitionPlan plan) {
   if (plan == copy.plan()) return;
   if (plan.retention != Retention()) retained_.insert(id);
   copy.set_plan(std::move(plan));
+  retain_at_ = {};
   context_.awake.insert(id);
 }
 
@@ -101,9 +102,14 @@ void CopySet::retain(NextTime& next) {
   if (retained_.empty() || !next.reached(retain_at_)) return;
   retain_at_ = context_.now + context_.tuning.failure_timeout;
   next.note(retain_at_);
+  // A member that has been away may not have heard that a limit was raised.
+  const CopyStatus* control = appender_of(kControlPartition);
+  if (!control || !control->steady || context_.view_version < control->settled.sequence) return;
+  // Just after a pause the board is as old as the view, so ages count from the look before.
+  const Time then = std::exchange(current_at_, context_.now).value_or(context_.now);
   for (const PartitionId id : retained_) {
     const PartitionCopy& copy = *find(id);
-    copy.log().retain(copy.plan().retention, context_.now);
+    copy.log().retain(copy.plan().retention, then);
   }
 }
 

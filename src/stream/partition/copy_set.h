@@ -61,6 +61,7 @@ class CopySet {
   std::set<PartitionId> news_;
   std::set<PartitionId> retained_;  // those with a limit
   Time retain_at_;
+  std::optional<Time> current_at_;  // when the view was last found to be the latest
 };
 
 }  // namespace freshet

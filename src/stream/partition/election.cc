@@ -7,6 +7,9 @@
 namespace freshet {
 namespace {
 
+// Epochs without a working appender, after which damaged copies are passed over.
+constexpr uint32_t kTriesWithDamaged = 3;
+
 bool has_no_appender(Stance stance) {
   return stance == Stance::kOrphaned || stance == Stance::kResigned;
 }
@@ -59,6 +62,13 @@ void Election::name_appender(const CopyStatus& own, NextTime& next) {
   std::vector<const CopyStatus*> promisers{&own};
   for (const CopyStatus& other : context_.board.of(log_.id())) {
     if (other.promise == log_.promise()) promisers.push_back(&other);
+  }
+  // One that can never read its last records would be named for ever. Leaving it out is as if it
+  // were away, and the rest must still be a majority. They may not be, so only every other try
+  // does.
+  if (failures_ >= kTriesWithDamaged && !std::ranges::all_of(promisers, &CopyStatus::damaged) &&
+      failures_ % 2 == 1) {
+    std::erase_if(promisers, [](const CopyStatus* copy) { return copy->damaged; });
   }
   // Only the rank matters for safety. The rest prefers a copy that is likely to work.
   const auto merit = [&](const CopyStatus* copy) {

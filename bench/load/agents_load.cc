@@ -50,7 +50,7 @@ uint64_t run_client(const LoadShape& shape, uint64_t client, std::vector<int64_t
 
 }  // namespace
 
-int main(int count, char** words) {
+int main(int count, char** words) {  // NOLINT(bugprone-exception-escape)
   const auto url = count == 7 ? freshet::sdk::Url::parse(words[1]) : std::nullopt;
   if (!url) return EXIT_FAILURE;
   const auto number = [&](int at) { return std::strtoull(words[at], nullptr, 10); };

@@ -152,7 +152,11 @@ void PageRouter::retry(Errand errand, Error error) {
   if (context_.now >= *errand.failing_since + election_patience(context_)) {
     return finish(errand, std::move(error));
   }
-  errand.failed = std::exchange(errand.server, 0);
+  // A busy copy is asked again at first, since another may have trimmed what this one still has.
+  const bool patient = error.kind == ErrorKind::kBusy &&
+                       context_.now < *errand.failing_since + election_patience(context_) / 2;
+  errand.failed = patient ? 0 : errand.server;
+  errand.server = 0;
   keep(std::move(errand), context_.now + context_.beat());
 }
 
